@@ -1,0 +1,284 @@
+"""Kubernetes objects, cut down to the fields that rankwatch reads.
+
+Each keeps the API's own shape, so it decodes straight from the server's bytes and encodes back to a valid, smaller
+object for the store and for exports. `resourceVersion` is left out on purpose: two equal values mean no news.
+"""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from dashboard.model.units import parse_quantity
+
+Time = Annotated[datetime, msgspec.Meta(tz=True)]
+Quantities = dict[str, str | int | float]
+Role = Literal["launcher", "worker"]
+
+
+class Shape(msgspec.Struct, rename="camel", omit_defaults=True, gc=False):
+    """A part of an API object."""
+
+
+class Reference(Shape):
+    kind: str = ""
+    name: str = ""
+    namespace: str = ""
+    uid: str = ""
+    field_path: str = ""
+
+
+class Meta(Shape):
+    name: str = ""
+    namespace: str = ""
+    uid: str = ""
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
+    creation_timestamp: Time | None = None
+    deletion_timestamp: Time | None = None
+    deletion_grace_period_seconds: int = 0
+    owner_references: tuple[Reference, ...] = ()
+
+
+class Condition(Shape):
+    type: str = ""
+    status: str = ""
+    reason: str = ""
+    message: str = ""
+    last_transition_time: Time | None = None
+
+
+def condition(conditions: tuple[Condition, ...], kind: str, status: str | None = "True") -> Condition | None:
+    """The condition of that type, if it has that status (None: any status)."""
+    return next((c for c in reversed(conditions) if c.type == kind and status in (None, c.status)), None)
+
+
+class EnvVar(Shape):
+    name: str = ""
+    value: str = ""
+    value_from: dict[str, Any] | None = None
+
+
+class Resources(Shape):
+    limits: Quantities = {}
+    requests: Quantities = {}
+
+
+class Mount(Shape):
+    name: str = ""
+    mount_path: str = ""
+
+
+class Container(Shape):
+    name: str = ""
+    image: str = ""
+    command: tuple[str, ...] = ()
+    args: tuple[str, ...] = ()
+    env: tuple[EnvVar, ...] = ()
+    resources: Resources = msgspec.field(default_factory=Resources)
+    volume_mounts: tuple[Mount, ...] = ()
+    readiness_probe: dict[str, Any] | None = None
+    security_context: dict[str, Any] | None = None
+    restart_policy: str = ""
+
+    def variable(self, name: str) -> str | None:
+        return next((entry.value for entry in reversed(self.env) if entry.name == name), None)
+
+    def demand(self) -> dict[str, float]:
+        """What the scheduler sets aside: requests, which default to limits."""
+        asked = {**self.resources.limits, **self.resources.requests}
+        return {name: amount for name, value in asked.items() if (amount := parse_quantity(value))}
+
+
+class Volume(Shape):
+    name: str = ""
+    empty_dir: dict[str, Any] | None = None
+    persistent_volume_claim: dict[str, Any] | None = None
+
+
+class PodSpec(Shape):
+    containers: tuple[Container, ...] = ()
+    init_containers: tuple[Container, ...] = ()
+    volumes: tuple[Volume, ...] = ()
+    node_name: str = ""
+    node_selector: dict[str, str] = {}
+    hostname: str = ""
+    restart_policy: str = ""
+    scheduler_name: str = ""
+    scheduling_gates: tuple[Reference, ...] = ()
+    priority_class_name: str = ""
+    host_network: bool = False
+    host_ipc: bool = msgspec.field(default=False, name="hostIPC")
+    dns_policy: str = ""
+    security_context: dict[str, Any] | None = None
+
+    @property
+    def main(self) -> Container:
+        """The container that runs mpirun or the ranks. A mesh may put its proxy before it."""
+        return next((c for c in self.containers if c.name not in MESH_PROXIES), None) or Container()
+
+    def demand(self) -> dict[str, float]:
+        total: dict[str, float] = {}
+        for container in self.containers:
+            for name, amount in container.demand().items():
+                total[name] = total.get(name, 0) + amount
+        return total
+
+    def gpus(self) -> float:
+        return sum(amount for name, amount in self.demand().items() if is_gpu(name))
+
+
+MESH_PROXIES = frozenset({"istio-proxy", "linkerd-proxy", "envoy-sidecar", "consul-dataplane", "kuma-sidecar"})
+
+
+def is_gpu(resource: str) -> bool:
+    return resource.endswith(("/gpu", "/gaudi")) or resource.startswith(("nvidia.com/mig-", "gpu.intel.com/"))
+
+
+class Phase(Shape):
+    """One of a container's waiting, running and terminated states."""
+
+    reason: str = ""
+    message: str = ""
+    exit_code: int | None = None
+    started_at: Time | None = None
+    finished_at: Time | None = None
+    container_id: str = msgspec.field(default="", name="containerID")
+
+
+class ContainerState(Shape):
+    waiting: Phase | None = None
+    running: Phase | None = None
+    terminated: Phase | None = None
+
+
+class ContainerStatus(Shape):
+    name: str = ""
+    ready: bool = False
+    restart_count: int = 0
+    state: ContainerState = msgspec.field(default_factory=ContainerState)
+    last_state: ContainerState = msgspec.field(default_factory=ContainerState)
+    image_id: str = msgspec.field(default="", name="imageID")
+    container_id: str = msgspec.field(default="", name="containerID")
+
+
+class PodStatus(Shape):
+    phase: str = ""
+    reason: str = ""
+    message: str = ""
+    start_time: Time | None = None
+    pod_ip: str = msgspec.field(default="", name="podIP")
+    conditions: tuple[Condition, ...] = ()
+    container_statuses: tuple[ContainerStatus, ...] = ()
+    init_container_statuses: tuple[ContainerStatus, ...] = ()
+
+
+class Member(Shape):
+    """A pod's place in a job, as its kind's adapter reads it from the labels."""
+
+    job: str
+    role: Role
+    job_kind: str = ""
+
+
+class Resource(Shape):
+    api_version: str = ""
+    kind: str = ""
+    metadata: Meta = msgspec.field(default_factory=Meta)
+
+
+class Pod(Resource):
+    spec: PodSpec = msgspec.field(default_factory=PodSpec)
+    status: PodStatus = msgspec.field(default_factory=PodStatus)
+    member: Member | None = msgspec.field(default=None, name="rankwatchMember")
+    sketch: bool = msgspec.field(default=False, name="rankwatchSketch")
+    """Rebuilt from a pasted table: no spec, and any time in it is rough."""
+
+    @property
+    def main_status(self) -> ContainerStatus | None:
+        statuses, name = self.status.container_statuses, self.spec.main.name
+        return next((s for s in statuses if s.name == name), statuses[0] if statuses and not name else None)
+
+
+class Series(Shape):
+    count: int = 0
+    last_observed_time: Time | None = None
+
+
+class Event(Resource):
+    """In the core API's shape, whichever of the two event APIs it came from."""
+
+    involved_object: Reference = msgspec.field(default_factory=Reference)
+    type: str = ""
+    reason: str = ""
+    message: str = ""
+    count: int = 0
+    first_timestamp: Time | None = None
+    last_timestamp: Time | None = None
+    event_time: Time | None = None
+    series: Series | None = None
+
+    @property
+    def first_at(self) -> datetime | None:
+        return self.first_timestamp or self.event_time or self.metadata.creation_timestamp or self.last_timestamp
+
+    @property
+    def last_at(self) -> datetime | None:
+        return (self.series.last_observed_time if self.series else None) or self.last_timestamp or self.first_at
+
+
+class Taint(Shape):
+    key: str = ""
+    effect: str = ""
+
+
+class NodeSpec(Shape):
+    unschedulable: bool = False
+    taints: tuple[Taint, ...] = ()
+
+
+class NodeStatus(Shape):
+    allocatable: Quantities = {}
+    conditions: tuple[Condition, ...] = ()
+
+
+class Node(Resource):
+    spec: NodeSpec = msgspec.field(default_factory=NodeSpec)
+    status: NodeStatus = msgspec.field(default_factory=NodeStatus)
+
+
+class Hostfile(Resource):
+    """A ConfigMap, with only the keys that list a job's hosts."""
+
+    data: dict[str, str] = {}
+
+
+class Endpoint(Shape):
+    hostname: str = ""
+    conditions: dict[str, bool] = {}
+    target_ref: Reference | None = None
+
+
+class EndpointSlice(Resource):
+    endpoints: tuple[Endpoint, ...] | None = None
+
+
+class CompanionSpec(Shape):
+    queue_name: str = ""
+    min_member: int | None = None
+    backoff_limit: int | None = None
+    selector: dict[str, Any] | None = None
+    publish_not_ready_addresses: bool = False
+
+
+class CompanionStatus(Shape):
+    phase: str = ""
+    failed: int = 0
+    conditions: tuple[Condition, ...] = ()
+
+
+class Companion(Resource):
+    """Any other object around a job: Job, StatefulSet, JobSet, Service, Workload, PodGroup, LocalQueue, Namespace."""
+
+    spec: CompanionSpec = msgspec.field(default_factory=CompanionSpec)
+    status: CompanionStatus = msgspec.field(default_factory=CompanionStatus)

@@ -1,0 +1,153 @@
+"""What sources yield. Text in an observation is already free of colour codes and secrets.
+
+`at` is the time of arrival. For saved files it is the best time that the input gives, and EPOCH when it gives none.
+"""
+
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+
+from dashboard.model.job import KubeObject
+from dashboard.model.samples import MetricSample, ProbeSample
+
+
+class ObjectChanged(msgspec.Struct):
+    at: datetime
+    object: KubeObject
+    deleted: bool = False
+    missed: bool = False
+    """A deletion that a relist revealed: it happened at some unknown time before `at`."""
+
+
+class LogStream(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One run of one container."""
+
+    namespace: str
+    pod: str
+    container: str = ""
+    """Empty for the pod's main container, when its name is not known."""
+    restart: int = 0
+    pod_uid: str = ""
+    """Empty in saved files that lack it: the pod is then the newest of that name."""
+    job: str = ""
+    """For a launcher's log whose pod is not in the input: the name of its job."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.pod_uid or self.pod}/{self.container}/{self.restart}"
+
+
+class LogCursor(msgspec.Struct, frozen=True):
+    """Where to resume a log: after the first `seen` lines that carry the kubelet's timestamp `stamp`."""
+
+    container_id: str
+    stamp: str
+    seen: int
+
+
+class LogLines(msgspec.Struct):
+    at: datetime
+    stream: LogStream
+    data: bytes
+    """Whole lines of UTF-8, each ending in a newline."""
+    stamped: bool = True
+    """Lines start with the kubelet's RFC 3339 timestamp and a space."""
+    live: bool = False
+    """The lines were printed just now, so `at` dates them even if the node's clock is wrong."""
+    skipped: int = 0
+    """How many lines before these were printed but not kept."""
+    cursor: LogCursor | None = None
+
+
+LogState = Literal["following", "interrupted", "ended", "unavailable"]
+
+
+class LogStatus(msgspec.Struct, tag="log-status"):
+    """`following`: read up to now, and more would be seen at once. `ended`: read to the end of a finished run.
+
+    `interrupted`: not in sight for now. `unavailable`: gone for good.
+    """
+
+    at: datetime
+    stream: LogStream
+    state: LogState
+    reason: str = ""
+
+
+class KernelLines(msgspec.Struct, tag="kernel"):
+    """`dmesg` output from a paste. `node` is the host in the prompt before it, if there was one."""
+
+    at: datetime
+    node: str
+    lines: tuple[str, ...]
+
+
+class Sight(msgspec.Struct, tag="sight"):
+    """Sight of one kind of object (`what`: its plural, or `*` for everything) was lost, or regained.
+
+    `namespace` is empty for all of them. `reason` says why, and what to do, in a sentence.
+    """
+
+    at: datetime
+    what: str
+    lost: bool
+    namespace: str = ""
+    reason: str = ""
+
+
+class Rival(msgspec.Struct, frozen=True):
+    """Another job that holds part of what it needs and waits for the rest."""
+
+    namespace: str
+    name: str
+    holds: dict[str, float]
+    lacks: dict[str, float]
+
+
+class Contention(msgspec.Struct, tag="contention"):
+    """The rest of the cluster, as far as it bears on one waiting job. Derived live; read back from exports."""
+
+    at: datetime
+    job_uid: str
+    rivals: tuple[Rival, ...] = ()
+    capacity: dict[str, float] = {}
+    """Allocatable resources summed over ready nodes; empty when nodes are out of sight."""
+    largest: dict[str, float] = {}
+    """The most of each resource that any one node has."""
+    busy: dict[str, float] = {}
+    """Held by fully scheduled jobs, which will give it back when they end."""
+    queues: tuple[str, ...] = ()
+    """The LocalQueues in the job's namespace."""
+
+
+Signal = LogStatus | KernelLines | Sight | Contention | ProbeSample | MetricSample
+"""Observations that are neither objects nor lines. They encode as JSON with a `type` tag, for the store and exports."""
+
+Observation = ObjectChanged | LogLines | Signal
+
+
+class Filed(msgspec.Struct):
+    """An observation that was news to one job. A job's filed observations, in order, are its whole story."""
+
+    job_uid: str
+    observation: Observation
+    """For a log, its stream has the pod's UID and the container's name filled in where they are known."""
+    first_line: int = 0
+    """For lines: the number of the first within its stream, counted from 1."""
+    telling: tuple[int, ...] = ()
+    """For lines: the numbers of those that a verdict may rest on. They and their neighbours must be kept."""
+
+
+class LogWant(msgspec.Struct, frozen=True):
+    """A log that the diagnosis would like to have read."""
+
+    stream: LogStream
+    container_id: str
+    previous: bool
+    """It is the run before the container's current one, served only with `previous=true`."""
+    follow: bool
+    """A launcher's own run, wanted from its first line to its end. Otherwise the tail is enough, once."""
+    cursor: LogCursor | None = None
+    reason: str = ""
+    """For a log that is read once: it is read again when this changes."""

@@ -1,0 +1,1 @@
+"""Where observations come from: a cluster, saved files, the probe and metrics."""

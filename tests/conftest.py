@@ -1,0 +1,28 @@
+"""Skips tests whose real counterpart is not there, unless RANKWATCH_TEST_REQUIRE_ALL is set, as CI does."""
+
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+VARIABLES = {"cluster": "RANKWATCH_TEST_KUBECONFIG", "postgres": "RANKWATCH_TEST_POSTGRES"}
+
+
+def missing(item):
+    for marker, variable in VARIABLES.items():
+        if item.get_closest_marker(marker) and not os.environ.get(variable):
+            yield f"{variable} is not set"
+    tools = [mark.args[0] for mark in item.iter_markers("tool")]
+    for tool in tools + ["chromium"] * bool(item.get_closest_marker("browser")):
+        if not shutil.which(tool):
+            yield f"{tool} is not on PATH"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if reason := ", ".join(missing(item)):
+        (pytest.fail if os.environ.get("RANKWATCH_TEST_REQUIRE_ALL") else pytest.skip)(reason)
