@@ -1,8 +1,55 @@
 """What the probe and the metrics sources measure inside workers."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import msgspec
+
+
+class RankProcess(msgspec.Struct, omit_defaults=True, gc=False):
+    """One rank, by its most telling process. Wrapper shells and helpers share its rank variable."""
+
+    rank: int
+    pid: int
+    states: str
+    """The kernel's letter (R, S, D, T…) for its main thread, at two readings a second apart."""
+    wchan: str
+    """The kernel function in which it slept at both readings; empty if there is none, or it is hidden."""
+    cpu_cores: float
+    """Used between the readings, by all the rank's processes."""
+    cpu_seconds: float = 0
+    memory_bytes: int = 0
+    wakeups: int = 0
+    """How often its main thread has gone to sleep since it started."""
+    name: str = ""
+    processes: int = 1
+    wrapper: bool = False
+    """The rank has nothing but shells and their small tools."""
+    gloo: bool = False
+    """It has gloo's threads, so it may sleep while it waits in a collective."""
+
+
+class Memory(msgspec.Struct, omit_defaults=True, gc=False):
+    """A container's memory cgroup. None: no limit, or the kernel does not say."""
+
+    used_bytes: int | None = None
+    """Without the file cache, which the kernel gives back before it kills."""
+    limit_bytes: int | None = None
+    peak_bytes: int | None = None
+    oom_kills: int | None = None
+
+
+class Gpu(msgspec.Struct, gc=False):
+    index: int
+    percent: int | None
+    memory_bytes: int | None
+    memory_total_bytes: int | None
+
+
+class Stack(msgspec.Struct):
+    """Ranks whose main Python threads stand at the same place. The innermost frame comes first."""
+
+    ranks: list[int]
+    frames: tuple[str, ...]
 
 
 class ProbeSample(msgspec.Struct, tag="probe", omit_defaults=True):
@@ -10,9 +57,30 @@ class ProbeSample(msgspec.Struct, tag="probe", omit_defaults=True):
     namespace: str
     pod: str
     pod_uid: str
+    reason: str = ""
+    took: float = 0
+    """Seconds from the start of the look until `at`."""
+    problem: str = ""
+    """Why the look failed, as a clause. `memory` may still be known; nothing else is."""
+    memory: Memory | None = None
+    ranks: list[RankProcess] = []
+    unread: int = 0
+    """Processes whose environment could not be read. Any of them may be a rank."""
+    shm_bytes: int | None = None
+    shm_size_bytes: int | None = None
+    sshd_ports: list[int] | None = None
+    """Empty: no sshd listens. None: not known."""
+    gpus: list[Gpu] = []
+    stacks: list[Stack] = []
+
+    @property
+    def began(self) -> datetime:
+        return self.at - timedelta(seconds=min(max(self.took, 0), 3600))
 
 
 class MetricSample(msgspec.Struct, tag="metric", omit_defaults=True):
+    """The main container's use, or for GPUs the pod's."""
+
     at: datetime
     namespace: str
     pod: str
@@ -22,6 +90,8 @@ class MetricSample(msgspec.Struct, tag="metric", omit_defaults=True):
     memory_limit_bytes: float | None = None
     gpu_percent: float | None = None
     gpu_memory_bytes: float | None = None
+    oom_kills: int | None = None
+    """cAdvisor's count. Some releases always say 0, so only a rise means anything."""
 
 
 class ProbeWant(msgspec.Struct, frozen=True):
@@ -31,7 +101,10 @@ class ProbeWant(msgspec.Struct, frozen=True):
     pod: str
     pod_uid: str
     container: str
+    """Empty for the pod's default container."""
     reason: str
+    urgent: bool = False
+    """The pod may be deleted at any moment."""
 
 
 class PodSamples(msgspec.Struct, omit_defaults=True):
