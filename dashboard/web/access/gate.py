@@ -1,0 +1,113 @@
+"""Tells who sent a request, and hands routes their viewer."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+from starlette.concurrency import run_in_threadpool
+
+from dashboard.model.access import UNRESTRICTED, Viewer
+from dashboard.settings.access import AccessSettings
+from dashboard.web.access.identity import Identity, claimed_identity
+from dashboard.web.access.reviews import Reviews, Unanswered
+from dashboard.web.access.rights import StoredKind, exec_right, viewer_of
+from dashboard.web.access.sessions import Sessions
+
+VIA_PROXY = "rankwatch.via_proxy"
+"""The key of the ASGI scope that says whether the peer is a trusted proxy."""
+
+
+class NotSignedIn(HTTPException):
+    def __init__(self, detail: str) -> None:
+        super().__init__(401, detail, {"WWW-Authenticate": "Bearer"})
+
+
+@dataclass(frozen=True)
+class Gate:
+    settings: AccessSettings
+    public_url: str
+    sessions: Sessions
+    reviews: Reviews | None
+    """None with no cluster, which only `--auth none` allows."""
+    job_kinds: Callable[[], Iterable[StoredKind]]
+
+    async def identify(self, request: Request) -> Identity | None:
+        """None when there is no sign-in and the caller is anyone. Raises for a caller who must sign in."""
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        token = token.strip() if scheme.lower() == "bearer" else ""
+        # A proxy may pass on a token that means nothing to the cluster, so a refused one is not the last word.
+        who = await self.owner_of(token) or await self._signed_in(request)
+        if who or self.settings.auth == "none":
+            return who
+        if token:
+            raise NotSignedIn("The cluster does not accept this token. It may have expired.")
+        if self.settings.auth != "proxy":
+            raise NotSignedIn("Sign in, or send a Kubernetes token as `Authorization: Bearer TOKEN`.")
+        if request.scope[VIA_PROXY]:
+            raise NotSignedIn(f"The proxy did not name one user in {self.settings.proxy_user_header}.")
+        peer = request.client.host if request.client else "an unknown address"
+        raise NotSignedIn(f"This request came from {peer}, which is not a trusted proxy, and has no bearer token.")
+
+    async def owner_of(self, token: str) -> Identity | None:
+        try:
+            return await self.reviews.owner_of(token) if self.reviews else None
+        except Unanswered:
+            if self.settings.auth == "none":
+                return None  # The same request would pass without its token.
+            raise
+
+    async def _signed_in(self, request: Request) -> Identity | None:
+        if self.settings.auth == "proxy":
+            return self._named_by_proxy(request) if request.scope[VIA_PROXY] else None
+        session = self.sessions.read(request)
+        if session is None:
+            return None
+        if session.token:
+            return await self.owner_of(session.token)
+        return claimed_identity("oidc", session.user, session.groups, self.settings)
+
+    def _named_by_proxy(self, request: Request) -> Identity | None:
+        def lines(header: str) -> list[str]:
+            return [line.encode("latin-1").decode(errors="replace").strip() for line in request.headers.getlist(header)]
+
+        # Two names mean that the proxy added its own to the client's instead of replacing it.
+        users = lines(self.settings.proxy_user_header)
+        if len(users) != 1 or not users[0]:
+            return None
+        groups = [group.strip() for line in lines(self.settings.proxy_groups_header) for group in line.split(",")]
+        return claimed_identity("proxy", users[0], groups, self.settings)
+
+    async def viewer(self, who: Identity | None) -> Viewer:
+        if who is None or self.reviews is None:
+            return UNRESTRICTED
+        return await viewer_of(self.reviews, who, await run_in_threadpool(self.job_kinds))
+
+    async def may_exec(self, who: Identity | None, namespace: str) -> bool:
+        return who is None or self.reviews is None or await self.reviews.allows(who, exec_right(namespace))
+
+    async def may_scrape(self, who: Identity | None) -> bool:
+        """Metrics count every tenant's jobs."""
+        if who is None or self.reviews is None:
+            return True
+        return await self.reviews.allows(who, "/metrics") or (await self.viewer(who)).jobs is None
+
+
+def gate_of(request: Request) -> Gate:
+    gate: Gate = request.app.state.gate
+    return gate
+
+
+async def current_viewer(request: Request) -> Viewer:
+    """Checks the credentials and rights anew on each call, so a stream that keeps calling ends when they do."""
+    gate = gate_of(request)
+    return await gate.viewer(await gate.identify(request))
+
+
+async def may_exec(request: Request, namespace: str) -> bool:
+    """Whether the caller could run commands in that namespace's pods themselves."""
+    gate = gate_of(request)
+    return await gate.may_exec(await gate.identify(request), namespace)
+
+
+CurrentViewer = Annotated[Viewer, Depends(current_viewer)]

@@ -1,0 +1,87 @@
+"""Stands before every route, so that one added later is closed until it is listed here."""
+
+from urllib.parse import urlencode, urlsplit
+
+from fastapi import HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from dashboard.settings.access import is_loopback
+from dashboard.web.access.forwarded import Proxies, place_under
+from dashboard.web.access.gate import VIA_PROXY, Gate, NotSignedIn
+from dashboard.web.problems import problem
+
+_PROBES = ("/healthz", "/readyz")
+_SIGN_IN = ("/auth/sign-in", "/auth/callback", "/auth/sign-out", "/auth/signed-out")
+
+
+def _host_name(header: str) -> str:
+    name = header[1:].partition("]")[0] if header.startswith("[") else header.partition(":")[0]
+    return name.lower()
+
+
+def _is_cross_site(request: Request, public_url: str) -> bool:
+    """Browsers say where a request began, and a page cannot change that. A program says nothing, and passes."""
+    if site := request.headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    origin = request.headers.get("origin")
+    ours = {request.headers.get("host"), urlsplit(public_url).netloc or None}
+    return origin is not None and origin.partition("://")[2] not in ours
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, gate: Gate, root_path: str) -> None:
+        self._app, self._gate, self._root = app, gate, root_path
+        settings = gate.settings
+        self._proxies = Proxies(settings.trusted_proxy)
+        # With no sign-in, any web page could point its own name at 127.0.0.1 and read everything.
+        self._checks_host = bool(settings.allowed_host) or (
+            settings.auth == "none" and not settings.allow_unauthenticated
+        )
+        self._hosts = {*settings.allowed_host, urlsplit(gate.public_url).hostname}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        host = _host_name(Request(scope).headers.get("host", ""))
+        scope[VIA_PROXY] = self._proxies.adopt_headers(scope)
+        path = place_under(self._root, scope)
+        request, answer = Request(scope), self._app
+        try:
+            await self._check(request, host, path)
+        except HTTPException as refusal:
+            answer = self._refuse(request, path, refusal)
+
+        async def send_uncached(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
+            await send(message)
+
+        await answer(scope, receive, send if path.startswith("/static/") else send_uncached)
+
+    async def _check(self, request: Request, host: str, path: str) -> None:
+        if path in _PROBES:
+            return
+        if self._checks_host and not is_loopback(host) and host not in self._hosts:
+            raise HTTPException(400, "rankwatch does not answer to this host name. See --allowed-host.")
+        if request.method not in ("GET", "HEAD", "OPTIONS") and _is_cross_site(request, self._gate.public_url):
+            raise HTTPException(403, "This request came from another site. If it did not, set --public-url.")
+        if path in _SIGN_IN or path.startswith("/static/"):
+            return
+        who = await self._gate.identify(request)
+        if path.rstrip("/") == "/metrics" and not await self._gate.may_scrape(who):
+            raise HTTPException(403, "Metrics need the right to get jobs in all namespaces, or the URL /metrics.")
+
+    def _refuse(self, request: Request, path: str, refusal: HTTPException) -> Response:
+        headers = dict(refusal.headers or {})
+        if isinstance(refusal, NotSignedIn):
+            opens_page = request.method == "GET" and "text/html" in request.headers.get("accept", "")
+            if "hx-request" in request.headers:
+                headers["HX-Refresh"] = "true"
+            elif opens_page and not path.startswith("/api/") and self._gate.settings.auth != "proxy":
+                query = request.scope["query_string"].decode("latin-1")
+                back = urlencode({"next": f"{path}?{query}" if query else path})
+                return RedirectResponse(f"{self._root}/auth/sign-in?{back}", 303)
+        return problem(request, refusal.status_code, refusal.detail, headers=headers)

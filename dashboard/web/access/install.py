@@ -1,0 +1,50 @@
+"""Puts access control on an app."""
+
+from collections.abc import Callable, Iterable
+
+from fastapi import FastAPI
+
+from dashboard.model.errors import UserError
+from dashboard.settings.access import AccessSettings, is_loopback
+from dashboard.settings.web import WebSettings
+from dashboard.web.access import sign_in, whoami
+from dashboard.web.access.gate import Gate
+from dashboard.web.access.guard import Guard
+from dashboard.web.access.oidc import Provider
+from dashboard.web.access.reviews import Cluster, Reviews
+from dashboard.web.access.rights import StoredKind
+from dashboard.web.access.sessions import Sessions
+
+
+def check_access(settings: AccessSettings, web: WebSettings) -> None:
+    """Refuse to open every job and log to the network by accident."""
+    if settings.auth == "none" and not settings.allow_unauthenticated and not is_loopback(web.host):
+        raise UserError(
+            f"--host {web.host} is not loopback, and with no sign-in anyone there could read every job and log: "
+            "choose --auth token, proxy or oidc, or pass --allow-unauthenticated"
+        )
+
+
+def install_access(
+    app: FastAPI,
+    settings: AccessSettings,
+    web: WebSettings,
+    *,
+    cluster: Cluster | None,
+    job_kinds: Callable[[], Iterable[StoredKind]],
+) -> None:
+    """`job_kinds` lists what the store holds, which is what the cluster is asked about."""
+    if cluster is None and settings.auth != "none":
+        raise UserError(f"--auth {settings.auth} needs a cluster to ask who may see what")
+    public_url = web.base_url if web.public_url else ""
+    reviews = None if cluster is None else Reviews(cluster, settings.access_cache)
+    gate = app.state.gate = Gate(settings, public_url, Sessions(settings, public_url), reviews, job_kinds)
+    app.add_middleware(Guard, gate=gate, root_path=web.root_path)
+    app.include_router(whoami.router)
+    if settings.auth == "token":
+        app.include_router(sign_in.by_token)
+    if settings.auth == "oidc":
+        app.state.oidc = Provider(settings)
+        app.include_router(sign_in.by_oidc)
+    if settings.auth in ("token", "oidc"):
+        app.include_router(sign_in.sign_out)

@@ -1,0 +1,86 @@
+"""Keeps a sign-in in the browser, sealed, so that any replica can read it and none has to store it."""
+
+import hashlib
+import secrets
+import time
+from typing import Any, TypeVar
+
+import msgspec
+from fastapi import HTTPException, Request, Response
+from joserfc import jwe
+from joserfc.errors import JoseError
+from joserfc.jwk import OctKey
+
+from dashboard.settings.access import AccessSettings
+
+Content = TypeVar("Content", bound=msgspec.Struct)
+
+_HEADER = {"alg": "dir", "enc": "A256GCM", "zip": "DEF"}
+# Browsers drop a cookie past 4 KB, and someone in a few hundred groups needs more.
+_COOKIES = ("rankwatch-session", "rankwatch-session-2", "rankwatch-session-3")
+_COOKIE_SIZE = 3_800
+
+
+class Session(msgspec.Struct, omit_defaults=True):
+    """A pasted token, which is reviewed again as it is used, or what the OIDC provider said."""
+
+    token: str = ""
+    user: str = ""
+    groups: tuple[str, ...] = ()
+
+
+class Sessions:
+    def __init__(self, settings: AccessSettings, public_url: str) -> None:
+        given = settings.session_secret
+        self._secret = given.get_secret_value() if given else secrets.token_hex(32)
+        self._scope = (settings.auth, settings.oidc_issuer, settings.oidc_client_id)
+        self._lifetime = settings.session_lifetime
+        self._https = public_url.startswith("https:")
+
+    def _key(self, shape: type[msgspec.Struct]) -> OctKey:
+        """One key per purpose and per provider, so that what was sealed for one opens for no other."""
+        material = msgspec.json.encode([self._secret, shape.__name__, *self._scope])
+        return OctKey.import_key(hashlib.sha256(material).digest())
+
+    def seal(self, content: msgspec.Struct, lifetime: float) -> str:
+        payload = msgspec.json.encode([time.time() + lifetime, content])
+        return jwe.encrypt_compact(dict(_HEADER), payload, self._key(type(content)))
+
+    def unseal(self, text: str, shape: type[Content]) -> Content | None:
+        """None for anything that this server did not seal, or whose time is up."""
+        try:
+            payload = jwe.decrypt_compact(text, self._key(shape), algorithms=list(_HEADER.values())).plaintext
+            expires, content = msgspec.json.decode(payload or b"", type=tuple[float, Any])
+            return msgspec.convert(content, shape) if time.time() < expires else None
+        except (JoseError, ValueError, TypeError, LookupError, msgspec.MsgspecError):
+            return None
+
+    def set_cookie(self, request: Request, response: Response, name: str, value: str, lifetime: float) -> None:
+        response.set_cookie(
+            name,
+            value,
+            max_age=round(lifetime),
+            path=request.scope["root_path"] or "/",
+            secure=self._https or request.scope["scheme"] == "https",
+            httponly=True,
+            samesite="lax",
+        )
+
+    def read(self, request: Request) -> Session | None:
+        text = "".join(request.cookies.get(name, "") for name in _COOKIES)
+        return self.unseal(text, Session) if text else None
+
+    def begin(self, request: Request, response: Response, session: Session) -> None:
+        text = self.seal(session, self._lifetime)
+        if len(text) > _COOKIE_SIZE * len(_COOKIES):
+            raise HTTPException(403, "You are in more groups than a browser's cookies can hold.")
+        self._write(request, response, text)
+
+    def end(self, request: Request, response: Response) -> None:
+        self._write(request, response, "")
+
+    def _write(self, request: Request, response: Response, text: str) -> None:
+        for index, name in enumerate(_COOKIES):
+            part = text[index * _COOKIE_SIZE : (index + 1) * _COOKIE_SIZE]
+            if part or name in request.cookies:
+                self.set_cookie(request, response, name, part, self._lifetime if part else 0)
