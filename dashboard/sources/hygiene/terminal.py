@@ -1,0 +1,57 @@
+"""Undoes what programs write for a terminal: colours, control characters and redrawn progress bars."""
+
+import re
+
+import re2
+
+_ESCAPE = re.compile(rb"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[ -/]*+[0-~])")
+_CONTROLS = bytes([*range(0x09), 0x0B, 0x0C, *range(0x0E, 0x20), 0x7F])
+_WIDE_CONTROLS = re.compile(rb"\xc2[\x80-\x9f]")
+
+STAMP = re.compile(rb"(?:\[pod/\S+\] )?\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) (?:std(?:out|err) [FP] )?")
+_TAG = rb"\[\d+(?:,\d+)?\]<std(?:out|err)>: ?|\[rank\d+\]: ?"
+RANK_PREFIX = re.compile(rb"(?:%s|\[\d+\] |[a-z0-9.-]+-(?:\d+|launcher)(?:\.[a-z0-9.-]+)?: )++" % _TAG)
+_TAGS = re.compile(rb"(?:%s)++" % _TAG)
+_TROUBLE = re2.compile(
+    rb"(?i)(?:error|exception)(?:$|[^\w=:]|: ?(?:$|[^\d ]))|traceback|fail(?:ed|ure)|fatal|abort|killed|signal"
+    rb"|denied|refused|warn|timed? ?out|cannot|could not|unable|no such|not found|\bfault|segfault|out of memory"
+    rb"|no space|closed|reset by|\blost\b|invalid|illegal|exit|terminat|assert|missing ranks|file \".*\", line"
+)
+"""Words that keep an overwritten frame. `error=0.12` and `error: 0.12` are a bar's own figures."""
+
+
+def plain(data: bytes) -> bytes:
+    """Valid UTF-8 with no escape sequence, and no control character but tab, newline and carriage return."""
+    if b"\x1b" in data:
+        data = _ESCAPE.sub(b"", data)
+    data = data.translate(None, _CONTROLS)
+    if data.isascii():
+        return data
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        data = data.decode(errors="replace").encode()
+    return _WIDE_CONTROLS.sub(b"", data) if b"\xc2" in data else data
+
+
+def last_frame(line: bytes) -> bytes:
+    """What stays of a line that carriage returns redraw: its stamp, any frame that tells of trouble, and the last.
+
+    A frame with no rank prefix of its own gets the latest one before it.
+    """
+    stamp = found[0] if (found := STAMP.match(line)) else b""
+    frames = line[len(stamp) :].split(b"\r")
+    while len(frames) > 1 and not _TAGS.sub(b"", frames[-1]).strip():
+        frames.pop()
+    has_trouble = _TROUBLE.search(line) is not None
+    kept: dict[bytes, None] = {}
+    prefix = b""
+    for number, frame in enumerate(frames, 1):
+        own = RANK_PREFIX.match(frame)
+        if number == len(frames) or (has_trouble and _TROUBLE.search(frame)):
+            kept[(frame if own else prefix + frame).rstrip()] = None
+        if own:
+            prefix = own[0]
+        if b"]" in frame and (later := _TAGS.findall(frame, len(own[0]) if own else 0)):
+            prefix = later[-1]
+    return stamp + b" ".join(kept)
