@@ -22,7 +22,7 @@ Status = TypeVar("Status")
 
 
 class Cluster(Protocol):
-    async def post(self, path: str, body: Mapping[str, Any]) -> bytes:
+    async def request(self, method: str, path: str, *, body: Any) -> bytes:
         """Send JSON under rankwatch's own credentials. Raises unless the API server accepts it."""
 
 
@@ -97,7 +97,7 @@ class Reviews:
         body = {"apiVersion": version, "kind": kind, "spec": spec}
         try:
             async with asyncio.timeout(_TIMEOUT), self._turns[kind]:
-                answer = await self._cluster.post(f"/apis/{version}/{kind.lower()}s", body)
+                answer = await self._cluster.request("POST", f"/apis/{version}/{kind.lower()}s", body=body)
             return msgspec.convert(msgspec.json.decode(answer)["status"], shape)
         except Exception as error:  # Whatever went wrong, the caller is refused.
             log.warning("A %s failed: %s", kind, str(error) or type(error).__name__)
