@@ -27,12 +27,18 @@ class Viewer(msgspec.Struct, frozen=True):
     name: str = ""
     jobs: frozenset[str] | None = frozenset()
     logs: frozenset[str] | None = frozenset()
+    kinds: frozenset[tuple[str, str]] = frozenset()
+    """Namespace and kind, for namespaces outside `jobs` where only some kinds of job may be seen."""
 
     def sees(self, namespace: str) -> bool:
         return self.jobs is None or namespace in self.jobs
 
+    def sees_job(self, namespace: str, kind: str) -> bool:
+        return self.sees(namespace) or (namespace, kind) in self.kinds
+
     def reads_logs(self, namespace: str) -> bool:
-        return self.sees(namespace) and (self.logs is None or namespace in self.logs)
+        sees_some = self.sees(namespace) or any(namespace == space for space, _ in self.kinds)
+        return sees_some and (self.logs is None or namespace in self.logs)
 
 
 UNRESTRICTED = Viewer(jobs=None, logs=None)
