@@ -1,9 +1,10 @@
 """The two optional ways to see inside workers: the probe and metrics."""
 
 from pathlib import Path
+from typing import Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from dashboard.settings.base import Group, Seconds
 
@@ -37,3 +38,9 @@ class InsideSettings(ProbeSettings):
         if path and not path.is_file():
             raise ValueError(f"{path} is not a file")
         return path
+
+    @model_validator(mode="after")
+    def _one_credential(self) -> Self:
+        if self.prometheus_token_file and urlsplit(self.prometheus_url).username is not None:
+            raise ValueError("give Prometheus either a user in --prometheus-url or --prometheus-token-file, not both")
+        return self

@@ -1,0 +1,1 @@
+"""Looks inside workers by running one fixed, read-only script through exec."""
