@@ -1,0 +1,57 @@
+"""Tells what a file is from its first part."""
+
+import re
+from typing import Literal
+
+from dashboard.sources.files.documents import is_json
+from dashboard.sources.files.layouts import COLOUR
+from dashboard.sources.files.opening import Sample
+from dashboard.sources.files.paste.sections import is_paste
+from dashboard.sources.files.paste.wording import is_prose
+from dashboard.sources.files.problems import NO_LOG, Unusable, unusable_output
+
+Content = Literal["objects", "timeline", "paste", "log"]
+
+_ROW = re.compile(rb'^\s*\{(?=.*"at"\s*:)(?=.*"type"\s*:\s*"(?:ADDED|MODIFIED|DELETED|LOG|EXPORT)")', re.MULTILINE)
+_YAML_START = re.compile(rb"(?:[ \t]*(?:#.*)?\n)*[ \t]*(?:---|%YAML|(?:- )?[\"']?[\w./-]+[\"']?:\s|\{\s*\w)")
+_YAML_KEYS = [
+    re.compile(rb"(?:^(?:- |[ \t]*)|[{,] ?)[\"']?%b[\"']?:\s" % key, re.M) for key in (b"apiVersion", b"kind")
+]
+_SPREAD_JSON = re.compile(rb"\s*[\[{]\s*\n")
+_SOURCE_CODE = re.compile(
+    rb"#!\s*/|\s*<(?:!doctype|html|\?xml)|(?:#.*\n|\n)*(?:FROM \S+(?: AS \w+)?|import \w+)\n", re.I
+)
+
+
+def content_of(sample: Sample, named_for_pod: bool) -> Content:
+    """Raises Unusable. A file that is named for a job's pod is given the benefit of the doubt as its log."""
+    start = COLOUR.sub(b"", sample.head[:65536])
+    first_lines = b"\n".join(sample.head.lstrip().split(b"\n", 3)[:3])
+    if any(line.lstrip().startswith(b"{") and _ROW.match(line) for line in first_lines.split(b"\n")):
+        return "timeline"
+    if is_json(start) and _holds_objects(start, sample, named_for_pod):
+        return "objects"
+    yaml = _YAML_START.match(start) and all(key.search(sample.head) for key in _YAML_KEYS)
+    if sample.whole and is_paste(sample.head, typed_only=bool(yaml) or named_for_pod):
+        return "paste"
+    if yaml:
+        return "objects"
+    if problem := unusable_output(start, named_for_pod):
+        raise Unusable(problem)
+    if not named_for_pod and (_SOURCE_CODE.match(start) or is_prose(start.decode(errors="replace"))):
+        raise Unusable(NO_LOG)
+    return "log"
+
+
+def _holds_objects(start: bytes, sample: Sample, named_for_pod: bool) -> bool:
+    """As against a log whose lines are JSON."""
+    first_line = sample.head.lstrip().partition(b"\n")[0]
+    spread = _SPREAD_JSON.match(start) is not None
+    if re.search(rb'"(?:apiVersion|items)"\s*:', start if spread else first_line):
+        return True
+    alone = sample.head.rstrip().endswith((b"\n}", b"\n]")) if spread else sample.head.strip() == first_line.strip()
+    if start.lstrip().startswith(b"[[") and len(first_line) > 200 and not first_line.strip(b"[] "):
+        return True
+    if alone and not named_for_pod and not first_line.startswith((b'{"log":', b'{"message":')):
+        raise Unusable("is JSON, but holds no Kubernetes object.")
+    return False

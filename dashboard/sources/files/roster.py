@@ -1,0 +1,146 @@
+"""The jobs and pods in the input, and which of their containers a log belongs to."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from dashboard.model.job import Job, KubeObject
+from dashboard.model.objects import MESH_PROXIES, ContainerStatus, Member, Pod
+from dashboard.model.observations import LogStream
+from dashboard.model.units import EPOCH
+from dashboard.sources.files.origin import Origin
+from dashboard.sources.files.problems import Unusable
+from dashboard.sources.files.survey import Survey
+from dashboard.sources.kinds import member_from_name, placeholder_job
+
+NO_NAMESPACE = "default"
+_GENERATED = re.compile(r"-[^aeiou-]{5}$")
+_HELPER = re.compile(r"init|wait|proxy|sidecar|delivery|fluent|exporter")
+_GENERIC_NAMES = ("", "launcher", "log", "logs", "out", "output", "paste")
+
+
+@dataclass(frozen=True)
+class Owner:
+    """A container. The stream's restart number is not settled yet."""
+
+    stream: LogStream
+    status: ContainerStatus | None = None
+    unstarted: bool = False
+    guessed: bool = False
+    """Nothing named the pod: the log is taken for the launcher's."""
+
+
+class Roster:
+    def __init__(self, other_pods: set[str]) -> None:
+        self.invented: list[Job] = []
+        """Jobs that only a log tells of."""
+        self._other_pods = other_pods
+        self._jobs: set[tuple[str, str]] = set()
+        self._guessed_jobs: set[tuple[str, str]] = set()
+        self._pods: dict[str, dict[str, Pod]] = defaultdict(dict)
+        self._launchers: dict[tuple[str, str], dict[str, Pod]] = defaultdict(dict)
+
+    def add(self, resource: KubeObject) -> None:
+        meta = resource.metadata
+        if isinstance(resource, Job):
+            self._jobs.add((meta.namespace, meta.name))
+        elif isinstance(resource, Pod) and resource.member:
+            self._jobs.add((meta.namespace, resource.member.job))
+            self._pods[meta.name][meta.namespace] = resource
+            if resource.member.role == "launcher":
+                self._launchers[meta.namespace, resource.member.job][meta.name] = resource
+
+    def has_jobs(self) -> bool:
+        return bool(self._jobs)
+
+    def namespace_of(self, job: str) -> str | None:
+        return min((namespace for namespace, name in self._jobs if name == job), default=None)
+
+    def has_pod(self, namespace: str, name: str) -> bool:
+        return namespace in self._pods.get(name, ())
+
+    def names_a_pod(self, origin: Origin) -> bool:
+        return origin.pod in self._pods or member_from_name(origin.pod) is not None
+
+    def owner(self, origin: Origin, survey: Survey) -> Owner | None:
+        """None for the log of a pod that is in no MPI job."""
+        # `kubectl cluster-info dump` names the folder after the pod.
+        for name in (f"{origin.pod}.{origin.container}", origin.pod, *origin.folders[-1:]):
+            if pods := self._pods.get(name):
+                hints = (origin.namespace, *survey.namespaces.values(), *reversed(origin.folders))
+                pod = next((pods[hint] for hint in hints if hint in pods), None) or _newest(pods)
+                if origin.uid in ("", pod.metadata.uid) or not pod.metadata.uid:
+                    return _container_of(pod, origin.container)
+        if origin.pod in self._other_pods:
+            return None
+        member = member_from_name(origin.pod)
+        if member and self._is_believed(member, origin, survey):
+            return self._absent_pod(member, origin, survey)
+        if origin.stated and not survey.jobs:
+            return None
+        return self._launcher_of(self._job_for(origin, survey), origin, guessed=True)
+
+    def _is_believed(self, member: Member, origin: Origin, survey: Survey) -> bool:
+        """`mnist-launcher-x7k2p.log` is named after a pod, and `my-launcher.log` may not be."""
+        if origin.stated or member.role == "worker" or _GENERATED.search(origin.pod):
+            return True
+        known = self.namespace_of(member.job) is not None
+        return known or member.job in survey.jobs or not (self._jobs or survey.jobs)
+
+    def _absent_pod(self, member: Member, origin: Origin, survey: Survey) -> Owner:
+        namespace = origin.namespace or self.namespace_of(member.job) or survey.namespaces.get(member.job)
+        job = (NO_NAMESPACE if namespace is None else namespace, member.job)
+        self._invent(job)
+        self._jobs.add(job)
+        if origin.pod == f"{member.job}-launcher" and not origin.stated:
+            return self._launcher_of(job, origin, guessed=False)
+        named_job = member.job if member.role == "launcher" else ""
+        return Owner(LogStream(job[0], origin.pod, _helper_name(origin.container), 0, origin.uid, named_job))
+
+    def _job_for(self, origin: Origin, survey: Survey) -> tuple[str, str]:
+        """The job of a launcher's log whose name says nothing certain."""
+        for name in (*survey.jobs, origin.pod):
+            if namesakes := sorted(job for job in self._jobs if job[1] == name):
+                wanted = (survey.namespaces.get(name, origin.namespace), name)
+                return wanted if wanted in namesakes else namesakes[0]
+        if self._jobs and not survey.namespaces:
+            candidates = [job for job in self._jobs if self._launchers.get(job)] or list(self._jobs)
+            if len(candidates) > 1:
+                raise Unusable("names no host of any job here. Name it after its launcher pod: POD.log.")
+            return candidates[0]
+        stem = re.sub(r"[^a-z0-9]+", "-", origin.pod.lower()).strip("-")[:63]
+        name = survey.jobs[0] if survey.jobs else "unnamed" if stem in _GENERIC_NAMES else stem
+        job = (survey.namespaces.get(name) or origin.namespace or NO_NAMESPACE, name)
+        self._invent(job)
+        return job
+
+    def _invent(self, job: tuple[str, str]) -> None:
+        if job not in self._jobs and job not in self._guessed_jobs:
+            self._guessed_jobs.add(job)
+            self.invented.append(placeholder_job(*job))
+
+    def _launcher_of(self, job: tuple[str, str], origin: Origin, guessed: bool) -> Owner:
+        if pods := self._launchers.get(job):
+            owner = _container_of(_newest(pods), origin.container)
+            return Owner(owner.stream, owner.status, owner.unstarted, guessed)
+        pod = origin.pod if origin.stated else f"{job[1]}-launcher"
+        return Owner(LogStream(job[0], pod, _helper_name(origin.container), job=job[1]), guessed=guessed)
+
+
+def _newest(pods: dict[str, Pod]) -> Pod:
+    return max(reversed(pods.values()), key=lambda pod: pod.metadata.creation_timestamp or EPOCH)
+
+
+def _helper_name(container: str) -> str:
+    """With no spec to look in, a container is the main one unless its name says otherwise."""
+    return container if container in MESH_PROXIES or _HELPER.search(container) else ""
+
+
+def _container_of(pod: Pod, container: str) -> Owner:
+    statuses = {status.name: status for status in pod.status.init_container_statuses + pod.status.container_statuses}
+    if container not in {*statuses, *(c.name for c in pod.spec.containers + pod.spec.init_containers)} - {""}:
+        container = pod.spec.main.name or _helper_name(container)
+    status = statuses.get(container) if container else pod.main_status
+    ran = status is not None and bool(status.restart_count or status.last_state.terminated or not status.state.waiting)
+    meta = pod.metadata
+    return Owner(LogStream(meta.namespace, meta.name, container, pod_uid=meta.uid), status, unstarted=not ran)

@@ -1,0 +1,60 @@
+"""Folds like ranks into rows, the odd ones first, so that 4,096 ranks take a few lines."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from dashboard.model.report import Basis, Rank, RankState
+from dashboard.model.units import format_ranks
+
+_ORDER: tuple[RankState, ...] = (
+    "failed", "lost", "stalled", "pending", "unknown", "waiting", "aborted", "running", "succeeded",
+)  # fmt: skip
+_FEW_PODS = 4
+"""Ranks in one state get a row for each pod, when they are on no more pods than this."""
+
+
+@dataclass(frozen=True)
+class RankRow:
+    ranks: str
+    count: int
+    state: RankState
+    basis: Basis
+    pods: str
+    nodes: str
+
+
+def fold_ranks(ranks: Sequence[Rank], culprits: Iterable[int] = ()) -> list[RankRow]:
+    blamed = set(culprits)
+    alike: dict[tuple[bool, int, Basis], list[Rank]] = defaultdict(list)
+    for rank in ranks:
+        alike[rank.rank not in blamed, _ORDER.index(rank.state), rank.basis].append(rank)
+    rows: list[RankRow] = []
+    for _, group in sorted(alike.items()):
+        by_pod: dict[str | None, list[Rank]] = defaultdict(list)
+        for rank in group:
+            by_pod[rank.pod].append(rank)
+        rows += map(_row, by_pod.values() if len(by_pod) <= _FEW_PODS else [group])
+    return rows
+
+
+def _row(ranks: list[Rank]) -> RankRow:
+    return RankRow(
+        ranks=format_ranks((rank.rank for rank in ranks), most=4),
+        count=len(ranks),
+        state=ranks[0].state,
+        basis=ranks[0].basis,
+        pods=fold_names({rank.pod for rank in ranks if rank.pod}, "pods"),
+        nodes=fold_names({rank.node for rank in ranks if rank.node}, "nodes"),
+    )
+
+
+def fold_names(names: set[str], plural: str) -> str:
+    """`a-worker-{0–5, 7}` for names that differ only in their index, else how many there are."""
+    if len(names) <= 1:
+        return next(iter(names), "–")
+    indexed = [found for name in names if (found := re.fullmatch(r"(.*-)(0|[1-9][0-9]{0,5})", name))]
+    if len(indexed) == len(names) and len({found[1] for found in indexed}) == 1:
+        return f"{indexed[0][1]}{{{format_ranks((int(found[2]) for found in indexed), most=3)}}}"
+    return f"{len(names):,} {plural}"
