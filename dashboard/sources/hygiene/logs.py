@@ -44,7 +44,7 @@ class LogCleaner:
         begun, ended = len(_KEY_BEGIN.findall(line)), len(_KEY_END.findall(line))
         self._key_lines_left = _KEY_LINES if begun else self._key_lines_left - 1
         self._open_keys = max(self._open_keys + begun - ended, 0) if self._key_lines_left > 0 else 0
-        line = redact_suspect(line.decode()).encode()
+        line = redact_suspect(line).encode()
         if not in_key:
             return line
         start = 0

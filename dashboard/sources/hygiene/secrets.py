@@ -15,12 +15,12 @@ KEY_END = r"-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 _TOKENS = "|".join(
     (
         r"eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*",  # JWT
-        r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",  # AWS
+        r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",  # AWS
         r"AIza[\w-]{30,}|ya29\.[\w-]{20,}",  # Google
-        r"(?:hf|api_org|gh[pousr])_[A-Za-z0-9]{20,}",  # Hugging Face, GitHub
+        r"(?:\bhf|api_org|gh[pousr])_[A-Za-z0-9]{20,}",  # Hugging Face, GitHub
         r"(?:github_pat_|glpat-|dckr_pat_|wandb_v1_|pypi-AgE)[\w-]{20,}",
         r"xox[abeprs]-[\w-]{10,}",  # Slack
-        r"sk-[A-Za-z0-9]{20,}|(?:sk-proj|sk-ant|sk-svcacct|nvapi)-[\w-]{40,}",  # model APIs
+        r"\bsk-[A-Za-z0-9]{20,}|\b(?:sk-proj|sk-ant|sk-svcacct|nvapi)-[\w-]{40,}",  # model APIs
     )
 )
 _LEADS = (
@@ -59,7 +59,7 @@ SUSPECT = re2.compile(
 _KEY = re.compile(
     rf"{KEY_BEGIN}(?:(?:(?!-----).)*+{KEY_END}|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{{16,}}+)*+)", re.ASCII | re.DOTALL
 )
-_TOKEN = re.compile(rf"(?<![A-Za-z0-9])(?<!-(?=eyJ))(?<!_(?=eyJ))(?:{_TOKENS})", re.ASCII)
+_TOKEN = re2.compile(_TOKENS.encode(), _OPTIONS)
 _LED = re.compile(rf"((?:{'|'.join(_LEADS)})[\"']?)(?![-$<{{]|\[redacted)[^\s\"'\\&;]+", re.ASCII)
 _BEARER = re.compile(r"\b(bearer )([\w.~+/-]{8,}=*)", re.ASCII | re.IGNORECASE)
 _URL_USER = re.compile(r"://([^\s/\"']+)@(?!sha256:)")
@@ -78,12 +78,13 @@ _FLAG = re.compile(r"(--?[\w-]{1,100})(?:=(.*))?", re.DOTALL)
 
 def redact(text: str) -> str:
     """The text with every token, password and private key replaced by `[redacted]`."""
-    return redact_suspect(text) if SUSPECT.search(text.encode(errors="replace")) else text
+    data = text.encode(errors="replace")
+    return redact_suspect(data) if SUSPECT.search(data) else text
 
 
-def redact_suspect(text: str) -> str:
-    """`redact`, for text that `SUSPECT` is known to match."""
-    text = _TOKEN.sub(REDACTED, _KEY.sub(REDACTED, text))
+def redact_suspect(data: bytes) -> str:
+    """`redact`, for UTF-8 that `SUSPECT` is known to match."""
+    text = _TOKEN.sub(REDACTED.encode(), _KEY.sub(REDACTED, data.decode()).encode()).decode()
     text = _LED.sub(rf"\1{REDACTED}", _URL_USER.sub(_url_user, text))
     text = _BEARER.sub(lambda found: found[1] + REDACTED if looks_random(found[2], 8) else found[0], text)
     return _redact_named(text)

@@ -10,7 +10,7 @@ _WIDE_CONTROLS = re.compile(rb"\xc2[\x80-\x9f]")
 
 STAMP = re.compile(rb"(?:\[pod/\S+\] )?\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) (?:std(?:out|err) [FP] )?")
 _TAG = rb"\[\d+(?:,\d+)?\]<std(?:out|err)>: ?|\[rank\d+\]: ?"
-RANK_PREFIX = re.compile(rb"(?:%s|\[\d+\] |[a-z0-9.-]+-(?:\d+|launcher)(?:\.[a-z0-9.-]+)?: )++" % _TAG)
+RANK_PREFIX = re.compile(rb"(?:%s|\[\d+\] |[a-z0-9-]{1,63}-(?:\d+|launcher)(?:\.[a-z0-9.-]{1,190})?: )++" % _TAG)
 _TAGS = re.compile(rb"(?:%s)++" % _TAG)
 _TROUBLE = re2.compile(
     rb"(?i)(?:error|exception)(?:$|[^\w=:]|: ?(?:$|[^\d ]))|traceback|fail(?:ed|ure)|fatal|abort|killed|signal"

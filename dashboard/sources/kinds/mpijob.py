@@ -36,9 +36,15 @@ def _member(pod: Pod) -> Member | None:
 
 
 def _fill(job: Job, reader: Reader) -> Job:
-    if not reader.stored:
-        reader.one_of("apiVersion", job.api_version or "missing", [f"{KIND.group}/{one}" for one in KIND.versions])
-    return _ADAPTERS.get(job.api_version.rpartition("/")[2], mpijob_ssh.fill)(job, reader)
+    known = [f"{KIND.group}/{version}" for version in KIND.versions]
+    adapter = _ADAPTERS.get(job.api_version.rpartition("/")[2])
+    if job.api_version not in known and not reader.stored:
+        problem = f"apiVersion is {job.api_version or 'missing'}, but must be one of {', '.join(known)}."
+        reader.flaw("apiVersion", f"{problem} The first is current.", job.api_version)
+    spec = job.manifest.get("spec")
+    if adapter is None and not (isinstance(spec, dict) and "mpiReplicaSpecs" in spec):
+        return job  # Laid out in another way, as v1alpha1 was.
+    return (adapter or mpijob_ssh.fill)(job, reader)
 
 
 KIND = JobKind(

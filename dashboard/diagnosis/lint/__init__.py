@@ -1,0 +1,33 @@
+"""Finds, in a manifest alone, what will make a job fail, hang or waste its nodes."""
+
+from dashboard.diagnosis.launch import Launch
+from dashboard.diagnosis.lint import cluster, ranks, rendezvous, spec, ssh
+from dashboard.diagnosis.lint.remark import Remark
+from dashboard.model.job import Job
+
+__all__ = ["Remark", "lint"]
+
+_CHECKS = (
+    spec.flaws,
+    spec.containers,
+    spec.ignored_restart_policy,
+    spec.stall_annotation,
+    ranks.too_many_ranks,
+    ranks.ranks_on_launcher,
+    ranks.idle_workers,
+    ranks.gpu_mismatch,
+    rendezvous.master_addr,
+    ssh.worker_command,
+    ssh.run_as_root,
+    ssh.key_path,
+    cluster.small_shm,
+    cluster.launcher_gpus,
+    cluster.sidecar,
+    cluster.no_gang,
+)
+
+
+def lint(job: Job, launch: Launch) -> list[Remark]:
+    """Errors first. A job whose manifest was not seen has none."""
+    remarks = [remark for check in _CHECKS for remark in check(job, launch)] if job.manifest else []
+    return sorted(remarks, key=lambda remark: remark.severity != "error")
