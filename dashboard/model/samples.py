@@ -1,8 +1,11 @@
 """What the probe and the metrics sources measure inside workers."""
 
 from datetime import datetime, timedelta
+from typing import Literal
 
 import msgspec
+
+Activity = Literal["busy", "asleep", "in I/O", "stopped", "mixed"]
 
 
 class RankProcess(msgspec.Struct, omit_defaults=True, gc=False):
@@ -26,6 +29,17 @@ class RankProcess(msgspec.Struct, omit_defaults=True, gc=False):
     """The rank has nothing but shells and their small tools."""
     gloo: bool = False
     """It has gloo's threads, so it may sleep while it waits in a collective."""
+
+    @property
+    def activity(self) -> Activity:
+        """On a crowded node a spinning rank gets a few percent of a core, so the state counts for more than CPU."""
+        if self.states.upper() == "TT":
+            return "stopped"
+        if self.states == "RR" or self.cpu_cores >= 0.5:
+            return "busy"
+        if self.states == "DD":
+            return "in I/O"
+        return "asleep" if self.states == "SS" and self.cpu_cores < 0.1 else "mixed"
 
 
 class Memory(msgspec.Struct, omit_defaults=True, gc=False):
