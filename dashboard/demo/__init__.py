@@ -1,0 +1,1 @@
+"""Recorded incidents, for a look at rankwatch with no cluster."""

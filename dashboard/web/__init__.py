@@ -1,0 +1,1 @@
+"""Pages, the REST API and the stream of changes. Job data comes only from the store."""

@@ -1,0 +1,46 @@
+"""Routes about rankwatch itself: its health, its metrics and its schema."""
+
+import functools
+
+import msgspec
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from dashboard.model.access import UNRESTRICTED
+from dashboard.store.metrics import METRICS_TYPE, render_metrics
+from dashboard.web.context import store_of
+from dashboard.web.links import root_path
+from dashboard.web.schema import answers, answers_file, as_json, describe
+
+router = APIRouter(tags=["service"])
+
+_describe_once = functools.lru_cache(maxsize=1)(describe)
+
+
+class Health(msgspec.Struct):
+    status: str = "ok"
+
+
+@router.get("/healthz", **answers(Health))
+async def liveness() -> Response:
+    """The process answers. Needs no sign-in."""
+    return as_json(Health())
+
+
+@router.get("/readyz", **answers(Health))
+def readiness(request: Request) -> Response:
+    """The first sync is done. Needs no sign-in."""
+    if not store_of(request).ready():
+        raise HTTPException(503, "The first sync is not done yet.")
+    return as_json(Health())
+
+
+@router.get("/metrics", **answers_file("text/plain"))
+def metrics(request: Request) -> Response:
+    """Jobs by true state and cause, and rankwatch's own lag, gaps and drops, for Prometheus."""
+    # Access control lets only those in who may see every job, or were granted this URL.
+    return Response(render_metrics(store_of(request), UNRESTRICTED), media_type=METRICS_TYPE)
+
+
+@router.get("/openapi.json", include_in_schema=False)
+def schema(request: Request) -> Response:
+    return as_json(_describe_once(request.app) | {"servers": [{"url": root_path(request) or "/"}]})

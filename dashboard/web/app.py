@@ -1,0 +1,50 @@
+"""Puts the routes together."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.middleware.gzip import GZipMiddleware
+
+from dashboard.settings.web import WebSettings
+from dashboard.store.store import Store
+from dashboard.web import static
+from dashboard.web.api import downloads, jobs, service
+from dashboard.web.filters import IgnoreBlanks
+from dashboard.web.headers import SecureHeaders
+from dashboard.web.pages import changes, job, job_list, logs, manual, objects, rank
+from dashboard.web.problems import answer_errors
+
+ROUTERS = (
+    jobs.router,
+    downloads.router,
+    changes.router,
+    service.router,
+    job_list.router,
+    job.router,
+    rank.router,
+    logs.router,
+    objects.router,
+    manual.router,
+    static.router,
+)
+
+
+def create_app(store: Store, settings: WebSettings) -> FastAPI:
+    """The app answers nothing until `access.install_access` has been called on it."""
+    app = FastAPI(
+        title="rankwatch",
+        summary="Which rank of an MPI job failed, why, on what evidence, and what to change.",
+        version=version("rankwatch"),
+        # This also turns off FastAPI's own /docs, which loads scripts from another host.
+        openapi_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.store, app.state.settings = store, settings
+    for router in ROUTERS:
+        app.include_router(router)
+    answer_errors(app)
+    app.add_middleware(IgnoreBlanks)
+    app.add_middleware(SecureHeaders)
+    app.add_middleware(GZipMiddleware, minimum_size=2000, compresslevel=3)
+    return app

@@ -1,0 +1,51 @@
+"""The query parameters by which pages and the API filter jobs and log lines."""
+
+from typing import Annotated
+
+from fastapi import Depends, Query
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from dashboard.model.report import Cause, JobState
+from dashboard.store.results import JobFilter, LogFilter
+
+_LARGEST = 2**31 - 1
+
+RankNumber = Annotated[int | None, Query(ge=0, le=_LARGEST, description="Only this rank.")]
+AttemptNumber = Annotated[int | None, Query(ge=1, le=_LARGEST, description="Only this attempt, counted from 1.")]
+Search = Annotated[str, Query(max_length=500, description="Text to search for, in any case.")]
+Cursor = Annotated[str | None, Query(description="The `next` of the page before.")]
+
+
+async def _job_filter(
+    namespace: Annotated[tuple[str, ...], Query(max_length=100, description="Only these namespaces.")] = (),
+    state: Annotated[tuple[JobState, ...], Query(max_length=100, description="Only these true states.")] = (),
+    cause: Annotated[tuple[Cause, ...], Query(max_length=100, description="Only these causes.")] = (),
+    q: Search = "",
+) -> JobFilter:
+    return JobFilter(namespaces=namespace, states=state, causes=cause, q=q)
+
+
+async def _log_filter(
+    rank: RankNumber = None,
+    attempt: AttemptNumber = None,
+    pod: Annotated[str, Query(description="Only this pod's own logs, and the lines of the ranks on it.")] = "",
+    stream: Annotated[str, Query(description="Only this container run, as evidence and attempts name it.")] = "",
+    q: Search = "",
+) -> LogFilter:
+    return LogFilter(rank=rank, attempt=attempt, pod=pod, stream=stream, q=q)
+
+
+WantedJobs = Annotated[JobFilter, Depends(_job_filter)]
+WantedLines = Annotated[LogFilter, Depends(_log_filter)]
+
+
+class IgnoreBlanks:
+    """`?rank=&q=` means no filter, as an empty form field or an unset shell variable does."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if query := scope.get("query_string"):
+            scope["query_string"] = b"&".join(pair for pair in query.split(b"&") if pair.partition(b"=")[2])
+        await self._app(scope, receive, send)

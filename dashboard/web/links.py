@@ -1,0 +1,70 @@
+"""Addresses. Each starts with the request's root path, so that rankwatch works below any sub-path."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+from fastapi import Request
+
+from dashboard.model.report import Evidence, Overview
+
+Value = str | int | Sequence[str] | None
+
+
+def root_path(request: Request) -> str:
+    root: str = request.scope.get("root_path", "")
+    return root
+
+
+def route_path(request: Request) -> str:
+    path: str = request.scope["path"]
+    return path.removeprefix(root_path(request))
+
+
+def with_query(path: str, /, **query: Value) -> str:
+    """Parameters that are None or empty are left out."""
+    encoded = urlencode({name: value for name, value in query.items() if value not in (None, "")}, doseq=True)
+    return f"{path}?{encoded}" if encoded else path
+
+
+def url(request: Request, path: str, /, **query: Value) -> str:
+    return with_query(root_path(request) + path, **query)
+
+
+@dataclass(frozen=True)
+class JobLinks:
+    """The addresses of one job. They carry its UID, since names come back."""
+
+    root: str
+    job: Overview
+
+    def page(self, tail: str = "", /, **query: Value) -> str:
+        return self._below("/jobs", tail, query)
+
+    def api(self, tail: str = "", /, **query: Value) -> str:
+        return self._below("/api/v1/jobs", tail, query)
+
+    def rank(self, rank: int, attempt: int | None = None) -> str:
+        return self.page(f"/ranks/{rank}", attempt=attempt)
+
+    def line(self, stream: str, number: int) -> str:
+        return self.page("/logs", stream=stream, line=number) + "#here"
+
+    def event(self, uid: str) -> str:
+        return self.page("/events", event=uid) + "#here"
+
+    def evidence(self, item: Evidence) -> str:
+        """Where the evidence can be seen in its context."""
+        if item.stream and item.line:
+            return self.line(item.stream, item.line)
+        if item.event_uid:
+            return self.event(item.event_uid)
+        if item.kind in ("status", "spec") and item.source not in ("", self.job.name):
+            return self.page("/pods", q=item.source)
+        if item.kind in ("status", "spec"):
+            return self.page("/manifest", field=item.field) + "#here"
+        return {"event": self.page("/events"), "absence": self.page("/logs")}.get(item.kind, "")
+
+    def _below(self, top: str, tail: str, query: dict[str, Value]) -> str:
+        names = "/".join(quote(name, safe="") for name in (self.job.namespace, self.job.name))
+        return with_query(f"{self.root}{top}/{names}{tail}", uid=self.job.uid, **query)

@@ -1,0 +1,66 @@
+"""Tells open pages which jobs have changed, as server-sent events. Pages then fetch themselves again."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncGenerator, AsyncIterator
+
+import msgspec
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import StreamingResponse
+
+from dashboard.model.access import Viewer
+from dashboard.store.errors import Unavailable
+from dashboard.web.access import current_viewer
+from dashboard.web.context import Ctx, store_of
+
+router = APIRouter(include_in_schema=False)
+
+_BEAT = 5.0
+"""Seconds between signs of life, and between looks at the viewer's rights and the collector's health."""
+_PAUSE = 0.15
+
+
+def _event(name: str, data: object) -> bytes:
+    return b"event: %s\ndata: %s\n\n" % (name.encode(), msgspec.json.encode(data))
+
+
+async def _standing(request: Request) -> tuple[Viewer, bool]:
+    """What changes with no write to announce it: rights, and whether a collector lives."""
+    viewer = await current_viewer(request)
+    return viewer, (await asyncio.to_thread(store_of(request).status, viewer)).alive
+
+
+async def _events(request: Request) -> AsyncGenerator[bytes, None]:
+    """Nothing queues up for a browser that does not read: sending waits, and changes meanwhile merge in one set."""
+    while True:
+        standing, checked = await _standing(request), time.monotonic()
+        with store_of(request).changes.subscribe(standing[0]) as changes:
+            # Only now is nothing missed, so the page catches up once.
+            yield _event("change", {"everything": True})
+            while True:
+                changed = await changes.next(timeout=_BEAT)
+                if changed is None:
+                    return
+                if time.monotonic() - checked >= _BEAT:
+                    if await _standing(request) != standing:
+                        break
+                    checked = time.monotonic()
+                everything = "status" in changed or any("*" in uids for uids in changed.values())
+                yield _event("change" if changed else "beat", {"everything": True} if everything else changed)
+                await asyncio.sleep(_PAUSE)
+
+
+async def _while_allowed(request: Request) -> AsyncIterator[bytes]:
+    try:
+        async with contextlib.aclosing(_events(request)) as events:
+            async for event in events:
+                yield event
+    except (HTTPException, Unavailable):
+        return
+
+
+@router.get("/changes")
+async def stream_changes(ctx: Ctx) -> Response:
+    headers = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
+    return StreamingResponse(_while_allowed(ctx.request), media_type="text/event-stream", headers=headers)

@@ -1,0 +1,39 @@
+"""The job list."""
+
+from typing import get_args
+
+from fastapi import APIRouter, Response
+
+from dashboard.model.report import JobState, Overview
+from dashboard.web.context import Ctx
+from dashboard.web.filters import Cursor, WantedJobs
+
+router = APIRouter(include_in_schema=False)
+
+_PAGE = 50
+_FIRST: tuple[JobState, ...] = ("failing", "stalled", "failed", "pending", "starting", "running")
+_STATES = (*_FIRST, *(state for state in get_args(JobState) if state not in _FIRST))
+
+
+def _heading(job: Overview) -> str:
+    if job.deleted_at:
+        return "Deleted"
+    if job.state in ("failed", "succeeded"):
+        return "Ended"
+    return "Needs attention" if job.verdict else "In progress"
+
+
+@router.get("/")
+def job_list(ctx: Ctx, wanted: WantedJobs, cursor: Cursor = None) -> Response:
+    jobs = ctx.store.jobs
+    page, counts = jobs.page(ctx.viewer, wanted, limit=_PAGE, cursor=cursor), jobs.counts(ctx.viewer, wanted)
+    return ctx.page(
+        "jobs.html",
+        rows=[(_heading(job), job) for job in page.jobs],
+        following=page.next,
+        cursor=cursor,
+        wanted=wanted,
+        counts=[(state, counts.get(state, 0)) for state in _STATES if counts.get(state) or state in wanted.states],
+        namespaces=jobs.namespaces(ctx.viewer),
+        causes=jobs.causes(ctx.viewer),
+    )

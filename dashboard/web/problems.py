@@ -1,0 +1,65 @@
+"""Errors: problem+json for programs, a page for browsers."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+
+import msgspec
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from dashboard.model.errors import UserError
+from dashboard.store.errors import Forbidden, NotFound, Unavailable
+from dashboard.web.headers import HEADERS
+from dashboard.web.links import route_path
+from dashboard.web.render import render
+
+MEDIA_TYPE = "application/problem+json"
+_STATUSES = {NotFound: 404, Forbidden: 403, Unavailable: 503}
+
+
+class Problem(msgspec.Struct):
+    """An error, as in RFC 9457."""
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    """What went wrong, in a sentence."""
+
+
+def problem(request: Request, status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
+    body = Problem("about:blank", HTTPStatus(status).phrase, status, detail)
+    if _wants_page(request):
+        response: Response = render(request, "error.html", status=status, problem=body)
+    else:
+        response = Response(msgspec.json.encode(body), status, media_type=MEDIA_TYPE)
+    # Access control and the handler of last resort answer from outside the middleware that adds these.
+    response.headers.update({**HEADERS, **(headers or {})})
+    return response
+
+
+def _wants_page(request: Request) -> bool:
+    browser = "text/html" in request.headers.get("accept", "") or "hx-request" in request.headers
+    return browser and not route_path(request).startswith("/api/")
+
+
+def answer_errors(app: FastAPI) -> None:
+    @app.exception_handler(HTTPException)
+    async def refused(request: Request, error: HTTPException) -> Response:
+        detail = "There is nothing at this address." if error.detail == "Not Found" else error.detail
+        return problem(request, error.status_code, detail, error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        name = next(part for part in reversed(first["loc"]) if isinstance(part, str))
+        return problem(request, 422, f"{name}: {first['msg']}.")
+
+    @app.exception_handler(UserError)
+    async def misused(request: Request, error: UserError) -> Response:
+        return problem(request, _STATUSES.get(type(error), 400), str(error))
+
+    @app.exception_handler(Exception)
+    async def broken(request: Request, error: Exception) -> Response:
+        return problem(request, 500, "rankwatch could not answer. Its own log says why.")

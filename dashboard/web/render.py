@@ -1,0 +1,57 @@
+"""Renders templates."""
+
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+import jinja2
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from markupsafe import Markup
+
+from dashboard.assets import asset_folder
+from dashboard.model.units import format_duration, format_ranks, format_time, utcnow
+from dashboard.web import links, static, wording
+
+
+def _finalize(value: Any) -> Any:
+    return wording.visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+environment = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(asset_folder("templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    finalize=_finalize,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+environment.filters.update(
+    age=wording.age,
+    clip=wording.clip,
+    marked=wording.marked,
+    count=wording.count,
+    duration=format_duration,
+    prose=wording.prose,
+    rank_list=format_ranks,
+    rfc3339=format_time,
+    snippets=wording.snippets,
+    tally=wording.tally,
+)
+environment.tests["disagreeing"] = wording.disagrees
+environment.globals["version"] = version("rankwatch")
+
+
+def render(request: Request, template: str, /, status: int = 200, **values: Any) -> HTMLResponse:
+    root = links.root_path(request)
+    common = {
+        "now": utcnow(),
+        "path": links.route_path(request),
+        "url": partial(links.url, request),
+        "static": partial(static.address, root),
+        "job_links": partial(links.JobLinks, root),
+        "viewer": None,
+        "collector": None,
+    }
+    return HTMLResponse(environment.get_template(template).render(common | values), status)

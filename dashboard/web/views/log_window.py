@@ -1,0 +1,117 @@
+"""A stretch of a log that fits on a page, in which a line that many ranks printed is one row."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from markupsafe import escape
+
+from dashboard.store.results import LogLine, LogPage
+
+_ROWS = 240
+_LONGEST = 4000
+"""Characters shown of one line. The download has the rest."""
+_BYTES_PER_ROW = 400
+_BATCHES = (300, 5000, 5000)
+"""Most logs fill a page with the first. One that folds well is read on, up to a limit."""
+
+
+@dataclass(slots=True)
+class Row:
+    line: LogLine
+    """The first of them."""
+    ranks: set[int] = field(default_factory=set)
+    copies: int = 0
+    telling: bool = False
+
+
+@dataclass(frozen=True)
+class Window:
+    rows: list[Row]
+    earlier: str | None
+    later: str | None
+    here: LogLine | None = None
+    longest: int = _LONGEST
+
+
+class _Folder:
+    """Lines fold when different ranks printed them. Lines with no rank fold only when they follow each other."""
+
+    def __init__(self, fold: bool) -> None:
+        self.rows: list[Row] = []
+        self.size = 0
+        self._fold = fold
+        self._open: dict[tuple[str, str], Row] = {}
+
+    def _row_for(self, line: LogLine) -> Row | None:
+        row = self._open.get((line.stream, line.text))
+        if row is None or line.dropped_before:
+            return None
+        if line.rank is None:
+            return row if row is self.rows[-1] and not row.ranks else None
+        return row if row.ranks and line.rank not in row.ranks else None
+
+    def add(self, line: LogLine) -> None:
+        if (row := self._row_for(line) if self._fold else None) is None:
+            row = self._open[line.stream, line.text] = Row(line)
+            self.rows.append(row)
+            self.size += len(escape(line.text[:_LONGEST]).encode())
+        row.copies += 1
+        row.telling |= line.telling
+        if line.rank is not None:
+            row.ranks.add(line.rank)
+
+
+@dataclass(frozen=True)
+class LogReader:
+    fetch: Callable[..., LogPage]
+    """The store's `lines`, with the viewer, the job and the filter filled in."""
+    fold: bool = True
+
+    def forward(self, after: str | None) -> Window:
+        lines, more = self._take(self._after(after), _ROWS)
+        earlier = lines[0].cursor if lines and after else None
+        return Window(self._rows(lines), earlier, lines[-1].cursor if more else None)
+
+    def backward(self, before: str | None, rows: int = _ROWS) -> Window:
+        """With no cursor: the end of the log."""
+        lines, more = self._take(self._before(before, rows), rows)
+        later = lines[0].cursor if lines and before else None
+        return Window(self._rows(lines[::-1]), lines[-1].cursor if more else None, later)
+
+    def around(self, line: LogLine) -> Window:
+        """The line starts a row of its own, even if the same was printed just before."""
+        above = self.backward(line.cursor, _ROWS // 3)
+        below, more = self._take(self._after(line.cursor), _ROWS - _ROWS // 3)
+        return Window(above.rows + self._rows([line, *below]), above.earlier, below[-1].cursor if more else None, line)
+
+    def _after(self, cursor: str | None) -> Iterator[tuple[LogLine, bool]]:
+        """Each line, and whether the store has more beyond it."""
+        for limit in _BATCHES:
+            page = self.fetch(after=cursor, limit=limit)
+            yield from ((line, line is not page.lines[-1] or bool(page.next)) for line in page.lines)
+            if not (cursor := page.next):
+                return
+
+    def _before(self, cursor: str | None, rows: int) -> Iterator[tuple[LogLine, bool]]:
+        for limit in (min(_BATCHES[0], rows * 2), *_BATCHES[1:]):
+            page = self.fetch(before=cursor, tail=cursor is None, limit=limit)
+            yield from ((line, line is not page.lines[0] or bool(page.previous)) for line in reversed(page.lines))
+            if not (cursor := page.previous):
+                return
+
+    def _take(self, source: Iterable[tuple[LogLine, bool]], rows: int) -> tuple[list[LogLine], bool]:
+        """As many lines as fit, and whether any are left."""
+        folder, more = _Folder(self.fold), False
+        lines: list[LogLine] = []
+        for line, more in source:  # noqa: B007
+            folder.add(line)
+            if lines and (len(folder.rows) > rows or folder.size > max(rows * _BYTES_PER_ROW, 2 * _LONGEST)):
+                return lines, True
+            lines.append(line)
+        return lines, more
+
+    def _rows(self, lines: list[LogLine]) -> list[Row]:
+        folder = _Folder(self.fold)
+        for line in lines:
+            folder.add(line)
+        return folder.rows

@@ -1,0 +1,68 @@
+"""Thousands of ranks as a few SVG paths.
+
+Each rank has a slot, 10 units square. A run of like neighbours is one stroke, which the style sheet dashes into cells.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from dashboard.model.report import Rank, RankState
+
+_MOST_MARKS = 48
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: int
+    rows: int
+    paths: dict[RankState, str]
+    marks: list[tuple[int, int, RankState]]
+    """The centres of ranks in a rare state, which get its shape."""
+    slots: str
+    """The rank in each slot, for static/js/rankmap.js."""
+
+
+def _lay_out(blocks: list[list[Rank]]) -> tuple[int, list[Rank | None]]:
+    """Blocks in rows, with a blank slot after each."""
+    total, widest = sum(map(len, blocks)), max(map(len, blocks))
+    aim = max(48, round(math.sqrt(total * 5)))
+    if widest == 1 or widest > aim:
+        return aim, [rank for block in blocks for rank in block]
+    columns = max(1, round(aim / (widest + 1))) * (widest + 1)
+    slots: list[Rank | None] = []
+    for block in blocks:
+        if len(block) >= (room := -len(slots) % columns):
+            slots += [None] * room
+        slots += [*block, None]
+    return columns, slots[:-1]
+
+
+def _runs(slots: list[Rank | None]) -> Iterator[str]:
+    # Consecutive ranks in consecutive slots keep the same distance from their slot's index.
+    for _, run in groupby(enumerate(slots), lambda slot: slot[1] and slot[1].rank - slot[0]):
+        ranks = [rank for _, rank in run]
+        if ranks[0] and ranks[-1]:
+            yield f"{ranks[0].rank}-{ranks[-1].rank}" if len(ranks) > 1 else str(ranks[0].rank)
+        else:
+            yield from [""] * len(ranks)
+
+
+def draw_grid(blocks: list[list[Rank]]) -> Grid:
+    columns, slots = _lay_out(blocks)
+    counts = Counter(rank.state for rank in slots if rank)
+    strokes: dict[RankState, list[str]] = defaultdict(list)
+    marks = []
+    rows = math.ceil(len(slots) / columns)
+    for row in range(rows):
+        x, y = 0, row * 10 + 4
+        for state, run in groupby(slots[row * columns : (row + 1) * columns], lambda rank: rank and rank.state):
+            width = 10 * len(list(run))
+            if state:
+                strokes[state].append(f"M{x} {y}h{width - 2}")
+                if counts[state] <= min(_MOST_MARKS, counts.total() // 4):
+                    marks += [(left + 4, y, state) for left in range(x, x + width, 10)]
+            x += width
+    return Grid(columns, rows, {state: "".join(path) for state, path in strokes.items()}, marks, ",".join(_runs(slots)))

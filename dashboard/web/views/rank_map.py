@@ -1,0 +1,113 @@
+"""Ranks by node and pod. A small job shows every pod; a large one shows its odd pods, and all ranks as one drawing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from dashboard.model.report import PodSummary, Rank, RankState
+from dashboard.web.views.rank_grid import Grid, draw_grid
+from dashboard.web.wording import RANK_ORDER
+
+_SMALL_PODS, _SMALL_RANKS = 16, 128
+_ODD_PODS = 6
+_CELLS_PER_POD = 32
+_AT_FAULT = ("failed", "lost")
+_ORDER = {state: index for index, state in enumerate(RANK_ORDER)}
+
+
+@dataclass(slots=True)
+class Host:
+    """One pod, with its ranks."""
+
+    name: str | None
+    node: str | None
+    status: str
+    """What Kubernetes says of it."""
+    ranks: list[Rank]
+    state: RankState
+    """The most telling state among its ranks."""
+
+    @property
+    def cells(self) -> list[Rank]:
+        telling = sorted(self.ranks, key=lambda rank: _ORDER[rank.state])[:_CELLS_PER_POD]
+        return sorted(telling, key=lambda rank: rank.rank)
+
+    @property
+    def observed(self) -> bool:
+        return any(rank.basis == "observed" for rank in self.ranks if rank.state == self.state)
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Pods that are alike, in one row."""
+
+    state: RankState
+    status: str
+    pods: int
+    nodes: int
+    ranks: list[int]
+
+
+@dataclass(frozen=True)
+class RankMap:
+    counts: Counter[RankState]
+    nodes: list[tuple[str | None, list[Host]]]
+    """The pods that are shown one by one, odd ones first."""
+    folds: list[Fold]
+    grid: Grid | None
+
+
+def pods_by_name(pods: Iterable[PodSummary]) -> dict[str, PodSummary]:
+    """The newest pod of each name: a deleted worker comes back under its own."""
+    found: dict[str, PodSummary] = {}
+    for pod in pods:
+        if pod.name not in found or found[pod.name].deleted:
+            found[pod.name] = pod
+    return found
+
+
+def _hosts(ranks: list[Rank], pods: dict[str, PodSummary]) -> list[Host]:
+    hosts: dict[str | None, Host] = {}
+    for rank in ranks:
+        if (host := hosts.get(rank.pod)) is None:
+            pod = pods.get(rank.pod or "")
+            status = "" if pod is None else "Deleted" if pod.deleted else pod.status
+            host = hosts[rank.pod] = Host(rank.pod, rank.node, status, [], rank.state)
+        host.ranks.append(rank)
+        if _ORDER[rank.state] < _ORDER[host.state]:
+            host.state = rank.state
+    return list(hosts.values())
+
+
+def _by_node(hosts: Iterable[Host]) -> list[tuple[str | None, list[Host]]]:
+    nodes: dict[str | None, list[Host]] = defaultdict(list)
+    for host in hosts:
+        nodes[host.node].append(host)
+    return list(nodes.items())
+
+
+def _folds(hosts: list[Host]) -> list[Fold]:
+    alike: dict[tuple[RankState, str], list[Rank]] = defaultdict(list)
+    for host in hosts:
+        for rank in host.ranks:
+            alike[rank.state, host.status].append(rank)
+    folds = [
+        Fold(state, status, len({r.pod for r in ranks}), len({r.node for r in ranks} - {None}), [r.rank for r in ranks])
+        for (state, status), ranks in alike.items()
+    ]
+    return sorted(folds, key=lambda fold: (_ORDER[fold.state], len(fold.ranks)))
+
+
+def map_ranks(ranks: list[Rank], pods: list[PodSummary]) -> RankMap:
+    counts, hosts = Counter(rank.state for rank in ranks), _hosts(ranks, pods_by_name(pods))
+    likes = Counter((host.state, host.status) for host in hosts)
+    odd_first = sorted(hosts, key=lambda host: (_ORDER[host.state], likes[host.state, host.status]))
+    if len(hosts) <= _SMALL_PODS and len(ranks) <= _SMALL_RANKS:
+        return RankMap(counts, _by_node(odd_first), [], None)
+    usual = likes.most_common(1)[0][0]
+    odd = [host for host in odd_first if host.state in _AT_FAULT or (host.state, host.status) != usual]
+    nodes = [members for _, members in _by_node(hosts)]
+    # Gaps set pods apart. Where each pod has one rank, they set nodes apart.
+    blocks = [[host] for node in nodes for host in node] if len(ranks) > len(hosts) else nodes
+    grid = draw_grid([[rank for host in block for rank in host.ranks] for block in blocks])
+    return RankMap(counts, _by_node(odd[:_ODD_PODS]), _folds(hosts), grid)

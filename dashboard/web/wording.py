@@ -1,0 +1,76 @@
+"""Turns values into the words and markup that templates show."""
+
+import re
+from datetime import datetime
+
+from markupsafe import Markup
+
+from dashboard.model.report import Overview, RankState
+
+RANK_ORDER: tuple[RankState, ...] = (
+    "failed", "lost", "stalled", "pending", "waiting", "unknown", "aborted", "running", "succeeded",
+)  # fmt: skip
+"""The most telling first."""
+
+_FENCE = re.compile(r"```[^\n`]*\n(.*?)\n?```", re.DOTALL)
+_CODE = re.compile(r"`([^`\n]+)`")
+# Control characters, and those that reverse the direction of the text after them.
+_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_AGES = ((86400, "d"), (3600, "h"), (60, "min"))
+_AGREEING = {
+    "queued": ("suspended", "pending"),
+    "pending": ("created",),
+    "starting": ("created",),
+    "succeeded": ("complete", "completed"),
+}
+
+
+def visible(text: str) -> str:
+    """With a mark in place of each character that could act on a terminal once it is copied."""
+    return _UNSEEN.sub("\ufffd", text)
+
+
+def count(number: float, noun: str = "") -> str:
+    """`4,096 ranks`, `1 pod`."""
+    digits = f"{number:,.2f}".rstrip("0").rstrip(".")
+    return f"{digits} {noun}{'' if number == 1 else 's'}" if noun else digits
+
+
+def age(moment: datetime, now: datetime) -> str:
+    """`5 min ago`. static/js/times.js keeps it current, in the same words."""
+    seconds = max(0, int((now - moment).total_seconds()))
+    return next((f"{seconds // size} {unit} ago" for size, unit in _AGES if seconds >= size), f"{seconds} s ago")
+
+
+def prose(text: str) -> Markup:
+    """A sentence in which backticks mark code."""
+    return _wrap_odd(_CODE.split(visible(text)), "<code>{}</code>")
+
+
+def marked(text: str, sought: str) -> Markup:
+    """With the first few places where the sought text stands marked."""
+    parts = re.split(f"({re.escape(sought)})", visible(text), maxsplit=5, flags=re.I) if sought else [visible(text)]
+    return _wrap_odd(parts, "<mark>{}</mark>")
+
+
+def _wrap_odd(parts: list[str], element: str) -> Markup:
+    return Markup().join(Markup(element).format(part) if index % 2 else part for index, part in enumerate(parts))
+
+
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def snippets(advice: str) -> list[tuple[str, str]]:
+    """Advice as pairs of a sentence and the fenced snippet after it. Either may be empty."""
+    parts = [*_FENCE.split(advice), ""]
+    return [(text.strip(), code) for text, code in zip(parts[::2], parts[1::2], strict=True) if text.strip() or code]
+
+
+def tally(counts: dict[RankState, int]) -> list[tuple[RankState, int]]:
+    return [(state, counts[state]) for state in RANK_ORDER if counts.get(state)]
+
+
+def disagrees(job: Overview) -> bool:
+    """Whether the job's own status tells another story than its true state."""
+    return job.reported_state.lower() not in (job.state, *_AGREEING.get(job.state, ()))

@@ -1,0 +1,38 @@
+// Follows a log only while the reader is at its end, and opens a linked line in the middle of the view.
+const page = document.getElementById("page");
+const view = () => document.getElementById("log");
+const atEnd = (log) => log.scrollHeight - log.scrollTop - log.clientHeight < 24;
+const selecting = (log) => !getSelection().isCollapsed && getSelection().containsNode(log, true);
+
+let address = location.search;
+
+// live.js leaves an element with data-hold as it is.
+function holdOrRelease() {
+  const log = view();
+  if (!log || !("follow" in log.dataset)) return;
+  const held = log.hasAttribute("data-hold"), hold = !atEnd(log) || selecting(log);
+  log.toggleAttribute("data-hold", hold);
+  if (held && !hold) page.dispatchEvent(new Event("stale"));
+}
+
+function place() {
+  const log = view(), line = log?.querySelector("#here");
+  if (line) log.scrollTop = line.offsetTop - log.clientHeight / 3;
+  else if (log) log.scrollTop = "follow" in log.dataset ? log.scrollHeight : 0;
+}
+
+page.addEventListener("scroll", holdOrRelease, true);
+document.addEventListener("selectionchange", holdOrRelease);
+
+page.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.requestConfig.elt === page) holdOrRelease();
+  else view()?.removeAttribute("data-hold");
+});
+
+page.addEventListener("htmx:afterSettle", () => {
+  if (address !== location.search || view()?.matches("[data-follow]:not([data-hold])")) place();
+  address = location.search;
+});
+
+place();
+addEventListener("load", () => view()?.querySelector("#here") && requestAnimationFrame(() => scrollTo(0, 0)));
