@@ -32,7 +32,10 @@ _LEADS = (
     r"curl (?:-\w+ )*(?:-u|--user) [\w.@-]+:",
 )
 """Text after which the next word is a secret."""
-_NAME_END = r"(?i:pass(?:word|wd|phrase)|secret|token|credentials?|(?:api|access|secret|private|account|auth)[_-]?key)"
+_SURE_END = r"(?i:pass(?:word|wd|phrase)|secret|credentials?|(?:api|access|secret|private|account|auth)[_-]?key)"
+_NAME_END = rf"(?:{_SURE_END}|(?i:token))"
+_NO_FIGURE = r"[^\d\s]|\d{8}|\d[\d.]*(?:[^\d.\s,a-z]|[a-z]+[^a-z\s,]|[a-z]{5})"
+"""How a value starts that is more than a short number. Some logs have `ms/token: 3.2` on every line."""
 _VARIABLE_END = r"_(?:KEY|PASS|PWD|PAT|AUTH|CREDS)|(?:PASSWORD|SECRET|TOKEN)_[A-Z0-9_]+"
 _QUOTE = r"\\?[\"']"
 _GIVES = rf"{_QUOTE}, ?(?:{_QUOTE})?[Vv]alue(?:{_QUOTE})?: ?|(?:{_QUOTE})?[ \t]*[=:][ \t]*"
@@ -48,7 +51,8 @@ SUSPECT = re2.compile(
             *_LEADS,
             r"(?i:bearer) \S{8}",
             r"://[^\s/]+@",
-            rf"(?:{_NAME_END}|{_VARIABLE_END})(?:{_GIVES})",
+            rf"(?:{_SURE_END}|{_VARIABLE_END})(?:{_GIVES})",
+            rf"(?i:token)(?:{_GIVES})(?:{_NO_FIGURE})",
             rf"(?:--|[ \"']-)[\w-]*{_NAME_END}(?:{_FLAG_GIVES})",
         )
     ).encode(),
@@ -138,8 +142,8 @@ def _redact_named(text: str) -> str:
         if _is_secret(found, name, value):
             parts += [text[copied:start], REDACTED]
             copied = position = start + len(value)
-        elif found["gives"] and found["gives"].endswith(" ") and value.endswith(":"):
-            position = start  # In `bad token: password: x` the value is itself a name.
+        elif text[start - 1] in " \t":
+            position = start  # In `bad token: password=x` the value is itself a name.
     return "".join([*parts, text[copied:]])
 
 
@@ -152,7 +156,7 @@ def _is_secret(found: re.Match[str], name: str, value: str) -> bool:
     if found["quote"] or gives.endswith("="):
         return True
     # After a colon comes prose more often than a value: a prompt, or the next link in a chain of errors.
-    if text.endswith("'s ", 0, found.start()) or value.endswith(":") or value.startswith("="):
+    if text.endswith("'s ", 0, found.start()) or value.endswith((":", REDACTED)) or value.startswith("="):
         return False
     ends_line = _LINE_END.match(text, found.end() + len(value))
     return looks_random(value, 6) or bool(ends_line and name.lower() not in ("token", "secret", "credentials"))
