@@ -9,7 +9,6 @@ from typing import Any
 
 import click
 import msgspec
-from rich.padding import Padding
 from rich.text import Text
 
 from dashboard.diagnosis.launch import read_launch
@@ -21,8 +20,9 @@ from dashboard.sources.decode import MalformedObject, decode_mapping
 from dashboard.sources.files.opening import files_in
 from dashboard.sources.files.saved import read_manifests
 from dashboard.sources.kinds import KINDS
-from dashboard.terminal.console import make_console, plain
+from dashboard.terminal.console import make_console
 from dashboard.terminal.prose import prose
+from dashboard.terminal.sentences import one_line
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _COLOURS = {"error": "bold red", "warning": "bold yellow"}
@@ -71,15 +71,26 @@ def _manifest_files(paths: tuple[str, ...]) -> Iterator[str | Path]:
 
 
 def _check(file: str, manifest: dict[str, Any]) -> Iterator[_Checked]:
-    if not any(manifest.get("kind") == kind.kind for kind in KINDS) or manifest.get("apiVersion") == "batch/v1":
+    kind, api_version = manifest.get("kind"), manifest.get("apiVersion")
+    spec = manifest.get("spec")
+    if not any(kind == known.kind for known in KINDS) and not (isinstance(spec, dict) and "mpiReplicaSpecs" in spec):
         return
     try:
         job = decode_mapping(manifest)
     except MalformedObject as error:
-        yield _Checked(file, "", "", [Remark("invalid-spec", "error", f"It will be refused: {error}.", "metadata", "")])
+        if api_version != "batch/v1":
+            yield _refused(file, f"It will be refused: {error}.", "metadata", "")
         return
     if isinstance(job, Job):
         yield _Checked(file, job.metadata.namespace, job.metadata.name, lint(job, read_launch(job)))
+    elif isinstance(spec, dict) and "mpiReplicaSpecs" in spec:
+        field, wanted = ("apiVersion", "kubeflow.org/v2beta1") if kind == "MPIJob" else ("kind", "MPIJob")
+        text = f"This has an MPIJob's spec, but not its {field}. Set {field} to {wanted}."
+        yield _refused(file, text, field, str(manifest.get(field) or "")[:200])
+
+
+def _refused(file: str, text: str, field: str, quote: str) -> _Checked:
+    return _Checked(file, "", "", [Remark("invalid-spec", "error", text, field, quote)])
 
 
 def _print_json(checked: list[_Checked]) -> None:
@@ -96,12 +107,12 @@ def _print_text(checked: list[_Checked]) -> None:
     for job in checked:
         if job.remarks:
             name = "/".join(filter(None, (job.namespace, job.name)))
-            console.print(Text(plain(f"{job.file}: {name}" if name else job.file), "bold"), soft_wrap=True)
+            console.print(Text(one_line(f"{job.file}: {name}" if name else job.file), "bold"))
         for remark in job.remarks:
             console.print(Text.assemble("  ", (remark.severity, _COLOURS[remark.severity]), f" [{remark.id}]"))
-            console.print(Padding(prose(remark.text), (0, 0, 0, 4), expand=False))
+            console.print(prose(remark.text, "    "))
             place = f"{remark.field}: {' '.join(remark.quote.split())}" if remark.quote else remark.field
-            console.print(Text(f"    {plain(place)}\n", "dim"), soft_wrap=True)
+            console.print(Text(f"    {one_line(place)}\n", "dim"))
     found: Counter[str] = Counter(remark.severity for job in checked for remark in job.remarks)
     counts = ", ".join(counted(found[severity], severity) for severity in _COLOURS if found[severity])
     console.print(Text(f"Checked {counted(len(checked), 'job')}: {counts or 'no findings'}."))

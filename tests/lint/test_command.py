@@ -43,9 +43,21 @@ def test_an_error_in_any_document_fails(tmp_path, save):
     assert [finding[key] for key in ("file", "name", "id", "quote")] == [str(path), "short", "too-many-ranks", "4"]
 
 
-def test_a_job_with_no_name_is_an_error():
-    status, out, _ = run("-", given=yaml.safe_dump(mpijob() | {"metadata": {}}).encode())
-    assert (status, "metadata.name" in out) == (1, True)
+def test_a_pipe_gets_the_whole_sentence():
+    assert "or spec.mpiReplicaSpecs.Worker.replicas to 4.\n" in run("-", given=SHORT.encode())[1]
+
+
+@pytest.mark.parametrize(
+    ("change", "says"),
+    [
+        ({"metadata": {}}, "no metadata.name"),
+        ({"kind": "MpiJob"}, "Set kind to MPIJob"),
+        ({"apiVersion": "kubeflow.com/v2beta1"}, "Set apiVersion to kubeflow.org/v2beta1"),
+    ],
+)
+def test_a_job_that_cannot_be_identified_is_an_error(change, says):
+    status, out, _ = run("-", given=yaml.safe_dump(mpijob() | change).encode())
+    assert (status, says in out) == (1, True)
 
 
 @pytest.mark.parametrize(("text", "cause"), [(SERVICE, "no MPIJob"), ("", "no MPIJob"), ("a: [", "not valid YAML")])
