@@ -5,7 +5,7 @@ import contextlib
 import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 import aiohttp
 import msgspec
@@ -101,7 +101,10 @@ class Client:
         async def connect(credentials: Credentials) -> aiohttp.ClientWebSocketResponse:
             try:
                 async with asyncio.timeout(timeout):
-                    return await self._http().ws_connect(**_route(credentials, path, params), protocols=protocols)
+                    route = _route(credentials, path, params)
+                    return cast(
+                        aiohttp.ClientWebSocketResponse, await self._http().ws_connect(**route, protocols=protocols)
+                    )
             except aiohttp.WSServerHandshakeError as error:
                 raise _Refused(error.status, error.headers, f"GET {path} was refused".encode()) from None
 

@@ -91,7 +91,9 @@ async def _from_kubeconfig(paths: str, context: str | None) -> Credentials:
     names = [entry["name"] for entry in merged.config.value["contexts"]]
     if context not in names:
         lack = f"no context {context!r}" if context else "no current context"
-        raise NoCredentials(f"The kubeconfig {paths} has {lack}. Pass --context (it has: {', '.join(names) or 'none'}).")
+        raise NoCredentials(
+            f"The kubeconfig {paths} has {lack}. Pass --context (it has: {', '.join(names) or 'none'})."
+        )
 
     loader = package.KubeConfigLoader(
         merged.config, context, config_base_path=None, config_persister=lambda _: merged.save_changes()

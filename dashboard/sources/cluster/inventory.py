@@ -1,0 +1,138 @@
+"""Passes on the objects that bear on a job, and remembers them so that a missed deletion can be told."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+from dashboard.model.job import Job, KubeObject
+from dashboard.model.objects import Event, Pod
+from dashboard.model.observations import ObjectChanged
+from dashboard.model.source import Emit
+from dashboard.model.units import utcnow
+from dashboard.sources.cluster.resources import JOB_KINDS, PODS, ApiResource, Watch, selects
+
+Name = tuple[str, str]
+"""Namespace and name."""
+
+MOST_WAITING = 2000
+_ALWAYS_OF_USE = frozenset({"Node", "Namespace", "LocalQueue"})
+
+
+def name_of(found: KubeObject) -> Name:
+    return found.metadata.namespace, found.metadata.name
+
+
+def _key(found: KubeObject) -> tuple[str, str]:
+    return found.api_version.rpartition("/")[0], found.kind
+
+
+class Inventory:
+    """It holds the very objects that it emitted, which the diagnosis holds too, so it costs only its index."""
+
+    def __init__(self, emit: Emit, known: Iterable[KubeObject]) -> None:
+        self._emit = emit
+        self._held: dict[tuple[str, str], dict[Name, KubeObject]] = defaultdict(dict)
+        self._jobs = [self._held[resource.key] for resource in JOB_KINDS]
+        # Watches are not in step, so a pod or an event may come just before its job. The newest few wait here.
+        self._waiting: dict[tuple[str, Name], KubeObject] = {}
+        self.needs_relist = False
+        """A job was found late, so what belongs to it may have been passed over."""
+        for found in known:
+            if not isinstance(found, Event):
+                self._held[_key(found)][name_of(found)] = found
+
+    def pod(self, namespace: str, name: str) -> Pod | None:
+        found = self._held[PODS.key].get((namespace, name))
+        return found if isinstance(found, Pod) else None
+
+    def holds(self, resource: ApiResource) -> bool:
+        return bool(self._held[resource.key])
+
+    def has_pods(self, selector: str) -> bool:
+        return any(selects(selector, pod.metadata.labels) for pod in self._held[PODS.key].values())
+
+    def job_namespaces(self) -> set[str]:
+        return {namespace for jobs in self._jobs for namespace, _ in jobs}
+
+    async def put(self, found: KubeObject, *, listed: bool) -> None:
+        name, held = name_of(found), self._held[_key(found)]
+        old = held.get(name)
+        if old and old.metadata.uid != found.metadata.uid:
+            await self._delete(old, missed=True)
+            old = None
+        if not old and not self._is_of_use(found):
+            self._waiting.pop((found.kind, name), None)
+            self._waiting[found.kind, name] = found
+            if len(self._waiting) > MOST_WAITING:
+                del self._waiting[next(iter(self._waiting))]
+            return
+        self._waiting.pop((found.kind, name), None)
+        if old is not None and old == found:
+            found = old
+        if not isinstance(found, Event):
+            held[name] = found
+        await self._emit(ObjectChanged(utcnow(), found))
+        if isinstance(found, Job) and not old:
+            self.needs_relist |= listed
+            await self._release(name[0])
+
+    async def remove(self, resource: ApiResource, name: Name, last: KubeObject | None) -> None:
+        """`last` is the object as it was when deleted, if that could be read. An event that expires is no news."""
+        self._waiting.pop((resource.kind, name), None)
+        if old := self._held[resource.key].get(name):
+            await self._delete(last if last and last.metadata.uid == old.metadata.uid else old, missed=False)
+
+    async def sweep(self, watch: Watch, listed: Collection[Name]) -> None:
+        """Whatever the watch covers, and its list lacks, was deleted unseen."""
+        for name, old in list(self._held[watch.resource.key].items()):
+            if name not in listed and _covers(watch, old):
+                await self._delete(old, missed=True)
+        for key, old in list(self._waiting.items()):
+            if _key(old) == watch.resource.key and key[1] not in listed and _covers(watch, old):
+                del self._waiting[key]
+
+    async def _delete(self, old: KubeObject, *, missed: bool) -> None:
+        await self._emit(ObjectChanged(utcnow(), old, deleted=True, missed=missed))
+        self._held[_key(old)].pop(name_of(old), None)
+
+    async def _release(self, namespace: str) -> None:
+        keys = [key for key, found in self._waiting.items() if key[1][0] == namespace and self._is_of_use(found)]
+        for key in keys:
+            if found := self._waiting.get(key):
+                await self.put(found, listed=False)
+
+    def _is_of_use(self, found: KubeObject) -> bool:
+        if isinstance(found, Job) or found.kind in _ALWAYS_OF_USE:
+            return True
+        if isinstance(found, Event) and found.involved_object.kind == "Node":
+            return True
+        namespace = found.metadata.namespace
+        if isinstance(found, Event) and self._is_about_held(found):
+            return True
+        return any((namespace, name) in jobs for name in _possible_jobs(found) for jobs in self._jobs)
+
+    def _is_about_held(self, event: Event) -> bool:
+        name = (event.metadata.namespace, event.involved_object.name)
+        return any(name in held for (_, kind), held in self._held.items() if kind == event.involved_object.kind)
+
+
+def _covers(watch: Watch, found: KubeObject) -> bool:
+    if watch.namespace not in ("", found.metadata.namespace):
+        return False
+    if watch.only and watch.only != ("metadata.name", found.metadata.name):
+        return False
+    return selects(watch.labels, found.metadata.labels)
+
+
+def _possible_jobs(found: KubeObject) -> Iterator[str]:
+    """Operators name what they make `JOB` or `JOB-…`. Kueue puts the job's kind first."""
+    if isinstance(found, Pod):
+        yield found.member.job if found.member else ""
+        return
+    subject = found.involved_object if isinstance(found, Event) else None
+    name, kind = (subject.name, subject.kind) if subject else (found.metadata.name, found.kind)
+    if kind == "Workload":
+        name = name.partition("-")[2]
+    for stem in (name, *(owner.name for owner in found.metadata.owner_references)):
+        while stem:
+            yield stem
+            stem = stem.rpartition("-")[0]

@@ -1,0 +1,115 @@
+"""Reads one answer to a request for a log."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from aiohttp import StreamReader
+
+from dashboard.sources.cluster.errors import ClusterError
+from dashboard.sources.cluster.logs.lines import Splitter, first_stamp, moment_of
+from dashboard.sources.cluster.logs.output import Output
+from dashboard.sources.cluster.logs.runs import Run, RunFinder
+
+_GATHER_SECONDS = 0.1
+"""A chunk costs far more than a line, so after a small one more is left to gather."""
+_FULL_CHUNK_BYTES = 32 * 1024
+_SEARCH_SECONDS = 1
+_LONG_LINE_BYTES = 4096
+
+
+class Complaint(ClusterError):
+    """The kubelet's refusal, in the body of a 200."""
+
+    def __init__(self, words: str) -> None:
+        super().__init__(f"The node cannot serve the log: {words}", 200, words)
+
+
+class Answer:
+    """Passes on the lines that are new, once it is sure that they are the wanted run's."""
+
+    def __init__(self, run: Run, finder: RunFinder, output: Output, *, may_skip: bool) -> None:
+        """With `may_skip`, it is no news if the answer begins after the last line that was read."""
+        self._run, self._finder, self._output, self._may_skip = run, finder, output, may_skip
+        self._place = output.place
+        self._place.rewind()
+        self._splitter = Splitter()
+        self._checked = False
+        self._had_lines = False
+        self._left_at: tuple[bytes, int] | None = None
+
+    @property
+    def open_size(self) -> int:
+        return self._splitter.open_size
+
+    @property
+    def _sure(self) -> bool:
+        return self._checked or self._place.confirmed
+
+    async def read_all(self, body: StreamReader) -> None:
+        async for chunk in body.iter_any():
+            await self._take(self._splitter.feed(chunk), live=False)
+            await asyncio.sleep(0)
+        if self._splitter.complaint:
+            raise Complaint(self._splitter.complaint)
+        if self._run.over:
+            await self._take(self._splitter.last_line, live=False)
+        # Even an empty answer must be the right run's before it counts as the whole log.
+        if self._place.searching or (self._run.over and not self._sure):
+            await self._pass_on(self._place.give_up(), live=False)
+
+    async def salvage(self) -> None:
+        """For an answer that held the end of a log that is gone: pass on the line that had no newline."""
+        if (line := self._splitter.last_line) and self._left_at == (self._place.stamp, self._place.seen):
+            await self._output.lines(line, live=False)
+
+    async def follow(
+        self,
+        body: StreamReader,
+        known_open: int,
+        patience: Callable[[], float],
+        on_quiet: Callable[[], Awaitable[None]],
+    ) -> None:
+        """Until the server ends the answer. `known_open` bytes of an open line were there before it began."""
+        while True:
+            held_for = self._place.held_for
+            if held_for is not None and held_for >= _SEARCH_SECONDS:
+                await self._pass_on(self._place.give_up(), live=True)
+                await self._output.status("following")
+                continue
+            try:
+                async with asyncio.timeout(patience() if held_for is None else _SEARCH_SECONDS - held_for) as wait:
+                    chunk = await body.readany()
+            except TimeoutError:
+                if not wait.expired():
+                    raise
+                if held_for is None:
+                    await on_quiet()
+                continue
+            if not chunk:
+                break
+            stamp = self._place.stamp
+            if lines := self._splitter.feed(chunk):
+                await self._take(lines, live=True)
+                known_open = known_open if stamp == self._place.stamp else 0
+            elif self.open_size > max(known_open, _LONG_LINE_BYTES):
+                await self._output.sign_of_life()
+            await asyncio.sleep(_GATHER_SECONDS if len(chunk) < _FULL_CHUNK_BYTES else 0)
+        if self._splitter.complaint and not self._had_lines:
+            raise Complaint(self._splitter.complaint)
+        if self._place.held_for is not None:
+            await self._pass_on(self._place.give_up(), live=True)
+        self._left_at = self._place.stamp, self._place.seen
+
+    async def _take(self, lines: bytes, *, live: bool) -> None:
+        self._had_lines |= bool(lines)
+        if new := self._place.skip_known(lines):
+            await self._pass_on(new, live=live)
+
+    async def _pass_on(self, lines: bytes, *, live: bool) -> None:
+        if not self._sure:
+            await self._finder.confirm(self._run, moment_of(first_stamp(lines)))
+            self._checked = True
+            if self._place.seen and not self._may_skip:
+                self._output.note_hole()
+        if lines:
+            await self._output.lines(lines, live=live)

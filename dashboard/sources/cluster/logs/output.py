@@ -1,0 +1,41 @@
+"""Turns what is read of one log into observations."""
+
+from dashboard.model.observations import LogCursor, LogLines, LogState, LogStatus, LogWant
+from dashboard.model.source import Emit
+from dashboard.model.units import utcnow
+from dashboard.sources.cluster.logs.lines import Place
+from dashboard.sources.hygiene import LogCleaner, redact
+
+
+class Output:
+    def __init__(self, want: LogWant, emit: Emit) -> None:
+        cursor = want.cursor
+        self.place = Place(cursor if cursor and cursor.container_id in ("", want.container_id) else None)
+        self.state: LogState | None = None
+        self._want, self._emit, self._cleaner = want, emit, LogCleaner()
+        self._reason = ""
+        self._hole = ""
+
+    async def lines(self, lines: bytes, *, live: bool) -> None:
+        self.place.advance(lines)
+        await self._send(self._cleaner.clean(lines), live)
+
+    async def sign_of_life(self) -> None:
+        """A line has grown but not ended, as a progress bar does. That is not silence."""
+        await self._send(b"", live=True)
+
+    async def _send(self, data: bytes, live: bool) -> None:
+        cursor = LogCursor(self._want.container_id, self.place.stamp.decode(), self.place.seen)
+        await self._emit(LogLines(utcnow(), self._want.stream, data, live=live, cursor=cursor))
+
+    def note_hole(self) -> None:
+        """Call before the lines that follow the hole. The next `following` or `ended` carries the words."""
+        after = self.place.stamp.decode()
+        self._hole = f"The log was rotated while it was not being read, so lines after {after} may be missing."
+
+    async def status(self, state: LogState, reason: str = "") -> None:
+        if state in ("following", "ended"):
+            reason, self._hole = self._hole, ""
+        if state != self.state or reason not in ("", self._reason):
+            self.state, self._reason = state, reason
+            await self._emit(LogStatus(utcnow(), self._want.stream, state, redact(reason)))

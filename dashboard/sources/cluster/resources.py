@@ -1,0 +1,116 @@
+"""What is watched."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from dashboard.sources.kinds import KINDS
+
+
+class Stage(IntEnum):
+    """The order of a sync. Pods that went with their namespace or their job must be heard of after it."""
+
+    CLUSTER = 0
+    JOBS = 1
+    PARTS = 2
+    EVENTS = 3
+
+
+@dataclass(frozen=True)
+class ApiResource:
+    group: str
+    versions: tuple[str, ...]
+    """Best first."""
+    plural: str
+    kind: str
+    stage: Stage
+    loss: str
+    """What the user goes without when it cannot be seen."""
+    namespaced: bool = True
+    page: int = 500
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.group, self.kind
+
+    @property
+    def built_in(self) -> bool:
+        return self.group in ("", "batch", "discovery.k8s.io")
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.plural}.{self.group}" if self.group else self.plural
+
+    @property
+    def name(self) -> str:
+        """As a `Sight` has it, where plain `jobs` stands for MPI jobs of every kind."""
+        return self.full_name if self.plural == "jobs" else self.plural
+
+
+@dataclass(frozen=True)
+class Watch:
+    """One list-and-watch request."""
+
+    resource: ApiResource
+    version: str = "v1"
+    namespace: str = ""
+    labels: str = ""
+    only: tuple[str, str] | None = None
+    """A field and the value that it must have."""
+    silent: bool = False
+    """An extra whose lack is not worth telling."""
+
+    @property
+    def api_version(self) -> str:
+        return f"{self.resource.group}/{self.version}".lstrip("/")
+
+    @property
+    def path(self) -> str:
+        within = f"/namespaces/{self.namespace}" if self.namespace else ""
+        return f"/{'apis' if self.resource.group else 'api'}/{self.api_version}{within}/{self.resource.plural}"
+
+    @property
+    def selectors(self) -> dict[str, str]:
+        both = {"labelSelector": self.labels, "fieldSelector": "=".join(self.only or ())}
+        return {name: value for name, value in both.items() if value}
+
+
+def selects(selector: str, labels: dict[str, str]) -> bool:
+    """For the two forms that job kinds use: `key`, and `key in (a,b)`."""
+    key, _, values = selector.partition(" in ")
+    return not key or (key in labels and (not values or labels[key] in values.strip("()").split(",")))
+
+
+def _part(group: str, plural: str, kind: str, loss: str, *versions: str) -> ApiResource:
+    return ApiResource(group, versions or ("v1",), plural, kind, Stage.PARTS, loss)
+
+
+JOB_KINDS = {
+    ApiResource(kind.group, kind.versions, kind.plural, kind.kind, Stage.JOBS, "jobs of that kind are missing"): kind
+    for kind in KINDS
+}
+NAMESPACES = ApiResource(
+    "", ("v1",), "namespaces", "Namespace", Stage.CLUSTER, "a deleted namespace may look like deleted pods", False
+)
+NODES = ApiResource("", ("v1",), "nodes", "Node", Stage.CLUSTER, "node failures and capacity are unknown", False)
+PODS = _part("", "pods", "Pod", "nothing is known of ranks")
+EVENTS = ApiResource(
+    "", ("v1",), "events", "Event", Stage.EVENTS, "refused pods, quota and failed mounts go unexplained"
+)
+
+_KUEUE = "kueue.x-k8s.io"
+_KUEUE_VERSIONS = ("v1beta2", "v1beta1")
+_NO_GANG = "a gang's wait goes unexplained"
+COMPANIONS = (
+    _part("batch", "jobs", "Job", "the launcher's own conditions and retries are unknown"),
+    # One ConfigMap may hold a megabyte, and no label marks the hostfiles of every job kind.
+    replace(_part("", "configmaps", "ConfigMap", "ranks are placed by the manifest, not the hostfile"), page=50),
+    _part("", "services", "Service", "DNS failures are explained in less detail"),
+    _part("discovery.k8s.io", "endpointslices", "EndpointSlice", "DNS failures are explained in less detail"),
+    _part("jobset.x-k8s.io", "jobsets", "JobSet", "a TrainJob's restarts are explained in less detail", "v1alpha2"),
+    _part(_KUEUE, "workloads", "Workload", "Kueue's waits and preemptions go unexplained", *_KUEUE_VERSIONS),
+    _part(_KUEUE, "localqueues", "LocalQueue", "a mistyped queue gets no suggestion", *_KUEUE_VERSIONS),
+    _part("scheduling.volcano.sh", "podgroups", "PodGroup", _NO_GANG, "v1beta1"),
+    _part("scheduling.x-k8s.io", "podgroups", "PodGroup", _NO_GANG, "v1alpha1"),
+)
+
+RESOURCES = (NAMESPACES, NODES, *JOB_KINDS, PODS, *COMPANIONS, EVENTS)
