@@ -1,0 +1,48 @@
+"""Observations as rows, and back. The names of the kinds are stored, so they must never change."""
+
+import msgspec
+
+from dashboard.model.job import Job, KubeObject
+from dashboard.model.objects import Companion, EndpointSlice, Event, Hostfile, Node, Pod
+from dashboard.model.observations import LogStatus, ObjectChanged, Sight, Signal
+from dashboard.model.samples import MetricSample, ProbeSample
+from dashboard.store.sql import AnyRow, Values
+
+_OBJECTS: dict[str, type[KubeObject]] = {
+    "job": Job,
+    "pod": Pod,
+    "event": Event,
+    "node": Node,
+    "hostfile": Hostfile,
+    "endpoints": EndpointSlice,
+    "companion": Companion,
+}
+_KINDS = {shape: kind for kind, shape in _OBJECTS.items()}
+_SIGNALS: msgspec.json.Decoder[Signal] = msgspec.json.Decoder(Signal)
+
+
+def to_row(observation: ObjectChanged | Signal) -> Values:
+    if isinstance(observation, ObjectChanged):
+        resource, meta = observation.object, observation.object.metadata
+        kind, subject, name = _KINDS[type(resource)], meta.uid or f"{resource.kind}/{meta.name}", meta.name
+        rest = {"deleted": observation.deleted, "missed": observation.missed, "body": msgspec.json.encode(resource)}
+    else:
+        kind = str(observation.__struct_config__.tag)
+        subject = name = _subject(observation)
+        rest = {"deleted": False, "missed": False, "body": msgspec.json.encode(observation)}
+    return {"kind": kind, "subject": subject, "name": name, "at": observation.at, **rest}
+
+
+def _subject(signal: Signal) -> str:
+    if isinstance(signal, ProbeSample | MetricSample):
+        return signal.pod
+    if isinstance(signal, LogStatus):
+        return signal.stream.key
+    return signal.what if isinstance(signal, Sight) else ""
+
+
+def from_row(row: AnyRow) -> ObjectChanged | Signal:
+    if shape := _OBJECTS.get(row.kind):
+        resource: KubeObject = msgspec.json.decode(row.body, type=shape)
+        return ObjectChanged(row.at, resource, row.deleted, row.missed)
+    return _SIGNALS.decode(row.body)

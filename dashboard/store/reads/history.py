@@ -1,0 +1,105 @@
+"""How one job's ranks, verdicts and state changed over time."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+import msgspec
+from sqlalchemy import Connection, literal, select, tuple_
+
+from dashboard.model.access import Viewer, verdict_for
+from dashboard.model.report import RankHistory, Seat, Transition, Verdict
+from dashboard.store.columns import Count
+from dashboard.store.database import Database
+from dashboard.store.reads.cursors import decode_cursor, encode_cursor
+from dashboard.store.reads.visibility import find_job, rights_in
+from dashboard.store.results import Incident, RankTransition, StatePeriod, TransitionPage
+from dashboard.store.sql import AnyRow
+from dashboard.store.tables import INCIDENT, PERIOD, PLACEMENT, TRANSITION
+
+_MOST_ATTEMPTS, _MOST_TRANSITIONS, _MOST_ROWS = 50, 10_000, 1000
+_ORDER = (TRANSITION.c.attempt, TRANSITION.c.step, TRANSITION.c.first_rank)
+
+
+class History:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def ranks(self, viewer: Viewer, uid: str, attempt: int | None = None) -> list[RankHistory]:
+        """Of one attempt, or of the newest ones, oldest first."""
+        with self._database.reading() as connection:
+            find_job(connection, viewer, uid)
+            histories = {n: RankHistory(n, seats, []) for n, seats in seats_of(connection, uid, attempt).items()}
+            query = select(TRANSITION).where(TRANSITION.c.job_uid == uid, TRANSITION.c.attempt.in_(histories))
+            rows = connection.execute(query.order_by(*_ORDER)).all()
+        for (number, _), group in itertools.groupby(rows, lambda row: (row.attempt, row.step)):
+            runs = list(group)
+            ranks = [rank for run in runs for rank in range(run.first_rank, run.last_rank + 1)]
+            histories[number].transitions.append(Transition(runs[0].at, runs[0].state, runs[0].basis, ranks))
+        return [histories[number] for number in sorted(histories)]
+
+    def transitions(
+        self,
+        viewer: Viewer,
+        uid: str,
+        *,
+        rank: int | None = None,
+        attempt: int | None = None,
+        limit: int = 1000,
+        cursor: str | None = None,
+    ) -> TransitionPage:
+        """One entry per rank and change of state, in order of attempt and time."""
+        limit = max(1, min(limit, _MOST_TRANSITIONS))
+        start = decode_cursor(cursor, tuple[int, int, int]) if cursor else (0, 0, 0)
+        reach = tuple_(TRANSITION.c.attempt, TRANSITION.c.step, TRANSITION.c.last_rank)
+        query = select(TRANSITION).where(TRANSITION.c.job_uid == uid)
+        query = query.where(reach >= tuple_(*(literal(number, Count) for number in start)))
+        if rank is not None:
+            query = query.where(TRANSITION.c.first_rank <= rank, TRANSITION.c.last_rank >= rank)
+        if attempt is not None:
+            query = query.where(TRANSITION.c.attempt == attempt)
+        with self._database.reading() as connection:
+            find_job(connection, viewer, uid)
+            rows = connection.execute(query.order_by(*_ORDER).limit(limit + 1)).all()
+            found = list(itertools.islice(_each_rank(rows, start, rank), limit + 1))
+            pods = {number: _pods_by_rank(connection, uid, number) for number in {row.attempt for row, _ in found}}
+        entries = [
+            RankTransition(row.at, row.attempt, one, pods[row.attempt].get(one), row.state, row.basis)
+            for row, one in found[:limit]
+        ]
+        following = [encode_cursor((row.attempt, row.step, one)) for row, one in found[limit:]]
+        return TransitionPage(entries, following[0] if following else None)
+
+    def incidents(self, viewer: Viewer, uid: str) -> list[Incident]:
+        query = select(INCIDENT).where(INCIDENT.c.job_uid == uid).order_by(INCIDENT.c.number.desc()).limit(_MOST_ROWS)
+        with self._database.reading() as connection:
+            job = find_job(connection, viewer, uid)
+            rows = connection.execute(query).all()
+
+        def shown(body: bytes) -> Verdict:
+            return verdict_for(msgspec.json.decode(body, type=Verdict), rights_in(viewer, job), job.namespace)
+
+        return [Incident(row.number, row.opened_at, row.cleared_at, shown(row.verdict)) for row in reversed(rows)]
+
+    def states(self, viewer: Viewer, uid: str) -> list[StatePeriod]:
+        query = select(PERIOD).where(PERIOD.c.job_uid == uid).order_by(PERIOD.c.started_at.desc()).limit(_MOST_ROWS)
+        with self._database.reading() as connection:
+            find_job(connection, viewer, uid)
+            rows = connection.execute(query).all()
+        return [StatePeriod(row.started_at, row.ended_at, row.state, row.cause, row.gpus) for row in reversed(rows)]
+
+
+def seats_of(connection: Connection, uid: str, attempt: int | None) -> dict[int, list[Seat]]:
+    query = select(PLACEMENT).where(PLACEMENT.c.job_uid == uid).order_by(PLACEMENT.c.attempt.desc())
+    query = query.limit(_MOST_ATTEMPTS) if attempt is None else query.where(PLACEMENT.c.attempt == attempt)
+    return {row.attempt: msgspec.json.decode(row.seats, type=list[Seat]) for row in connection.execute(query)}
+
+
+def _pods_by_rank(connection: Connection, uid: str, attempt: int) -> dict[int, str | None]:
+    return {rank: seat.pod for seat in seats_of(connection, uid, attempt).get(attempt, []) for rank in seat.ranks}
+
+
+def _each_rank(rows: Iterable[AnyRow], start: tuple[int, ...], only: int | None) -> Iterator[tuple[AnyRow, int]]:
+    for row in rows:
+        first = max(row.first_rank, start[2]) if (row.attempt, row.step) == start[:2] else row.first_rank
+        for rank in range(first, row.last_rank + 1) if only is None else [only]:
+            yield row, rank

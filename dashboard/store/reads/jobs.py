@@ -1,0 +1,119 @@
+"""The job list and each job's report."""
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, case, func, literal, select, tuple_
+
+from dashboard.model.access import Viewer, for_viewer
+from dashboard.model.report import Attempt, JobState, Overview, Report
+from dashboard.store.columns import Count, Words
+from dashboard.store.database import Database
+from dashboard.store.errors import NotFound
+from dashboard.store.reads.cursors import decode_cursor, encode_cursor
+from dashboard.store.reads.visibility import find_job, logs_visible, rights_in, visible
+from dashboard.store.results import JobFilter, JobPage
+from dashboard.store.sql import AnyRow, AnySelect, rows_of
+from dashboard.store.tables import ATTEMPT, JOB, LABEL, REPORT
+
+_MOST_JOBS, _MOST_ATTEMPTS, _MOST_WORDS, _LONGEST_WORD = 1000, 200, 12, 1000
+_ORDER = (JOB.c.attention, JOB.c.recency, JOB.c.uid)
+_NEWEST_FIRST = (JOB.c.recency, JOB.c.closed_at.is_not(None), JOB.c.attention, JOB.c.uid)
+"""Creation times are whole seconds, so a job made again at once ties with the one it replaced."""
+_OVERVIEW = msgspec.json.Decoder(Overview)
+
+
+class Jobs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def page(self, viewer: Viewer, wanted: JobFilter, *, limit: int = 50, cursor: str | None = None) -> JobPage:
+        """What needs attention comes first, deleted jobs last, and the newest first among equals."""
+        limit = max(1, min(limit, _MOST_JOBS))
+        query = select(*_ORDER, JOB.c.former).where(*_matching(viewer, wanted))
+        if wanted.states:
+            query = query.where(JOB.c.state.in_(wanted.states))
+        if cursor:
+            attention, recency, uid = decode_cursor(cursor, tuple[int, int, str])
+            after = tuple_(literal(attention, Count), literal(recency, Count), literal(uid, Words))
+            query = query.where(tuple_(*_ORDER) > after)
+        with self._database.reading() as connection:
+            rows = connection.execute(query.order_by(*_ORDER).limit(limit + 1)).all()
+            jobs = _overviews(connection, viewer, list(rows[:limit]))
+        return JobPage(jobs, encode_cursor(tuple(rows[limit - 1][:3])) if len(rows) > limit else None)
+
+    def counts(self, viewer: Viewer, wanted: JobFilter) -> dict[JobState, int]:
+        """By state, whichever states the filter names."""
+        query = select(JOB.c.state, func.count()).where(*_matching(viewer, wanted)).group_by(JOB.c.state)
+        with self._database.reading() as connection:
+            return {row[0]: row[1] for row in connection.execute(query)}
+
+    def namespaces(self, viewer: Viewer) -> list[str]:
+        return self._distinct(viewer, JOB.c.namespace)
+
+    def causes(self, viewer: Viewer) -> list[str]:
+        return self._distinct(viewer, JOB.c.cause)
+
+    def _distinct(self, viewer: Viewer, column: ColumnElement[str]) -> list[str]:
+        with self._database.reading() as connection:
+            return sorted(connection.scalars(select(column).where(visible(viewer), column.is_not(None)).distinct()))
+
+    def kinds(self) -> list[tuple[str, str, str]]:
+        """Each namespace, API version and kind that has a job: what a viewer's rights are worked out from."""
+        query = select(JOB.c.namespace, JOB.c.api_version, JOB.c.kind).distinct()
+        with self._database.reading() as connection:
+            return [(row.namespace, row.api_version, row.kind) for row in connection.execute(query)]
+
+    def report(self, viewer: Viewer, namespace: str, name: str, uid: str | None = None) -> Report:
+        """Without a UID, of the newest job of that name."""
+        query = _named(viewer, namespace, name).limit(1)
+        with self._database.reading() as connection:
+            job = connection.execute(query.where(JOB.c.uid == uid) if uid else query).first()
+            if job is None:
+                raise NotFound(f"There is no job {namespace}/{name}{' with that UID' * bool(uid)} that you may see.")
+            body = connection.execute(select(REPORT.c.body).where(REPORT.c.job_uid == job.uid)).scalar_one()
+            report = msgspec.json.decode(body, type=Report)
+            if report.attempts and len(report.attempts) < report.attempts[-1].number:
+                _add_earlier_attempts(connection, report)
+        return for_viewer(report, rights_in(viewer, job))
+
+    def namesakes(self, viewer: Viewer, namespace: str, name: str, limit: int = 20) -> list[Overview]:
+        with self._database.reading() as connection:
+            rows = connection.execute(_named(viewer, namespace, name).limit(max(1, min(limit, _MOST_JOBS))))
+            return _overviews(connection, viewer, list(rows))
+
+    def reads_logs(self, viewer: Viewer, uid: str) -> bool:
+        with self._database.reading() as connection:
+            return bool(find_job(connection, viewer, uid).reads_logs)
+
+
+def _named(viewer: Viewer, namespace: str, name: str) -> AnySelect:
+    query = select(JOB.c.uid, JOB.c.former).where(JOB.c.namespace == namespace, JOB.c.name == name, visible(viewer))
+    return query.order_by(*_NEWEST_FIRST)
+
+
+def _matching(viewer: Viewer, wanted: JobFilter) -> list[ColumnElement[bool]]:
+    conditions = [visible(viewer)]
+    if wanted.namespaces:
+        conditions.append(JOB.c.namespace.in_(wanted.namespaces))
+    if wanted.causes:
+        conditions.append(JOB.c.cause.in_(wanted.causes))
+    if wanted.label:
+        key, value = wanted.label
+        conditions.append(JOB.c.uid.in_(select(LABEL.c.job_uid).where(LABEL.c.key == key, LABEL.c.value == value)))
+    readable = case((logs_visible(viewer), func.coalesce(JOB.c.log_words, JOB.c.words)), else_=JOB.c.words)
+    words = wanted.q.lower().split()[:_MOST_WORDS]
+    return conditions + [readable.contains(word[:_LONGEST_WORD], autoescape=True) for word in words]
+
+
+def _overviews(connection: Connection, viewer: Viewer, jobs: list[AnyRow]) -> list[Overview]:
+    query = select(REPORT.c.job_uid, REPORT.c.overview)
+    bodies = {row.job_uid: row.overview for row in rows_of(connection, query, REPORT.c.job_uid, [j.uid for j in jobs])}
+    return [for_viewer(_OVERVIEW.decode(bodies[job.uid]), rights_in(viewer, job)) for job in jobs]
+
+
+def _add_earlier_attempts(connection: Connection, report: Report) -> None:
+    """Those that the diagnosis has let go of."""
+    listed = [attempt.number for attempt in report.attempts]
+    query = select(ATTEMPT.c.body).where(ATTEMPT.c.job_uid == report.uid, ATTEMPT.c.number.not_in(listed))
+    bodies = connection.scalars(query.order_by(ATTEMPT.c.number.desc()).limit(_MOST_ATTEMPTS))
+    report.attempts += [msgspec.json.decode(body, type=Attempt) for body in bodies]
+    report.attempts.sort(key=lambda attempt: attempt.number)

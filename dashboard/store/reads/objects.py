@@ -1,0 +1,51 @@
+"""What was seen of a job's manifest, pods and events, and what was measured in its pods."""
+
+from typing import Any, cast
+
+from sqlalchemy import ColumnElement, func, select
+
+from dashboard.model.access import Viewer
+from dashboard.model.job import Job
+from dashboard.model.objects import Event
+from dashboard.model.observations import ObjectChanged
+from dashboard.model.samples import MetricSample, ProbeSample
+from dashboard.store.codec import from_row
+from dashboard.store.database import Database
+from dashboard.store.reads.visibility import check_logs, find_job
+from dashboard.store.tables import OBSERVATION
+
+_MOST = 20_000
+_ROWS = OBSERVATION.c
+
+
+class Objects:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def events(self, viewer: Viewer, uid: str, limit: int = 500) -> list[Event]:
+        """The newest version of each, oldest first."""
+        newest = select(func.max(_ROWS.position)).where(_ROWS.job_uid == uid, _ROWS.kind == "event")
+        each = _ROWS.position.in_(newest.group_by(_ROWS.subject).correlate(None))
+        changes: list[ObjectChanged] = self._last(viewer, uid, "event", limit, each)
+        changes.sort(key=lambda change: cast(Event, change.object).first_at or change.at)
+        return [cast(Event, change.object) for change in changes]
+
+    def pod_history(self, viewer: Viewer, uid: str, pod: str) -> list[ObjectChanged]:
+        """Of every pod that had this name."""
+        return self._last(viewer, uid, "pod", _MOST, _ROWS.name == pod)
+
+    def manifest(self, viewer: Viewer, uid: str) -> dict[str, Any]:
+        return next((cast(Job, change.object).manifest for change in self._last(viewer, uid, "job", 1)), {})
+
+    def probes(self, viewer: Viewer, uid: str, pod: str | None = None, *, limit: int = _MOST) -> list[ProbeSample]:
+        return self._last(viewer, uid, "probe", limit, *([_ROWS.subject == pod] if pod else []))
+
+    def metrics(self, viewer: Viewer, uid: str, pod: str | None = None, *, limit: int = _MOST) -> list[MetricSample]:
+        return self._last(viewer, uid, "metric", limit, *([_ROWS.subject == pod] if pod else []))
+
+    def _last(self, viewer: Viewer, uid: str, kind: str, limit: int, *conditions: ColumnElement[bool]) -> list[Any]:
+        query = select(OBSERVATION).where(_ROWS.job_uid == uid, _ROWS.kind == kind, *conditions)
+        with self._database.reading() as connection:
+            (check_logs if kind == "probe" else find_job)(connection, viewer, uid)
+            rows = connection.execute(query.order_by(_ROWS.position.desc()).limit(max(1, min(limit, _MOST)))).all()
+        return [from_row(row) for row in reversed(rows)]

@@ -1,0 +1,44 @@
+"""Which jobs, and whose logs, a viewer may see: the one place where that becomes SQL."""
+
+from msgspec.structs import replace
+from sqlalchemy import ColumnElement, Connection, and_, or_, select, true
+
+from dashboard.model.access import Viewer
+from dashboard.store.errors import Forbidden, NotFound
+from dashboard.store.sql import AnyRow
+from dashboard.store.tables import JOB
+
+
+def visible(viewer: Viewer) -> ColumnElement[bool]:
+    """Rights in a namespace do not reach the jobs of an earlier namespace of that name."""
+    if viewer.jobs is None:
+        return true()
+    by_kind = [
+        and_(JOB.c.kind == kind, JOB.c.namespace.in_([space for space, other in viewer.kinds if other == kind]))
+        for kind in sorted({kind for _, kind in viewer.kinds})
+    ]
+    return and_(or_(JOB.c.namespace.in_(sorted(viewer.jobs)), *by_kind), ~JOB.c.former)
+
+
+def logs_visible(viewer: Viewer) -> ColumnElement[bool]:
+    """For jobs that are `visible`."""
+    return true() if viewer.logs is None else and_(JOB.c.namespace.in_(sorted(viewer.logs)), ~JOB.c.former)
+
+
+def rights_in(viewer: Viewer, job: AnyRow) -> Viewer:
+    """The viewer as one job's text is to be rendered for them."""
+    return replace(viewer, logs=frozenset()) if job.former and viewer.logs is not None else viewer
+
+
+def find_job(connection: Connection, viewer: Viewer, uid: str) -> AnyRow:
+    query = select(JOB.c.uid, JOB.c.namespace, JOB.c.former, logs_visible(viewer).label("reads_logs"))
+    job = connection.execute(query.where(JOB.c.uid == uid, visible(viewer))).first()
+    if job is None:
+        raise NotFound("There is no such job, or you may not see it.")
+    return job
+
+
+def check_logs(connection: Connection, viewer: Viewer, uid: str) -> None:
+    job = find_job(connection, viewer, uid)
+    if not job.reads_logs:
+        raise Forbidden(f"This needs the right to get pods/log in the namespace {job.namespace}.")

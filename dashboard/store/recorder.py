@@ -1,0 +1,164 @@
+"""The collector's side of the store: take over, read back what was open, and commit batches."""
+
+import itertools
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+
+import msgspec
+from sqlalchemy import Connection, delete, select, update
+
+from dashboard.model.observations import Sight
+from dashboard.model.samples import ProbeWant
+from dashboard.model.units import format_time, utcnow
+from dashboard.store.batch import Batch, JobChange
+from dashboard.store.changes import Notice, Topic, announce
+from dashboard.store.database import Database
+from dashboard.store.errors import Fenced, Unavailable
+from dashboard.store.results import CollectorStatus
+from dashboard.store.sql import in_parts, is_sqlite, put, remove, rows_of
+from dashboard.store.status import open_gaps
+from dashboard.store.store import Store
+from dashboard.store.tables import COLLECTOR, FACTS, GAP, JOB, PERIOD, PROBE_REQUEST
+from dashboard.store.writes.attempts import write_attempts, write_histories
+from dashboard.store.writes.incidents import IncidentHook, write_incidents
+from dashboard.store.writes.jobs import write_namespaces, write_reports
+from dashboard.store.writes.logs import write_logs
+from dashboard.store.writes.observations import ObservationWriter, write_facts
+
+log = logging.getLogger(__name__)
+
+
+class Handover(msgspec.Struct):
+    """Where the collector before this one stopped."""
+
+    position: int
+    heartbeat: datetime | None
+    blind: list[Sight]
+
+
+class Recorder:
+    """One term as the collector. Call `claim`, `commit` and `take_probe_requests` on the store's writer thread."""
+
+    def __init__(self, store: Store, log_lines: int, on_incident: Sequence[IncidentHook] = ()) -> None:
+        self._store = store
+        self._database: Database = store.database
+        self._log_lines = log_lines
+        self._on_incident = on_incident
+        self._observations = ObservationWriter()
+        self._epoch = -1
+        self._status: CollectorStatus | None = None
+
+    def claim(self) -> Handover:
+        """From here on, the database refuses the writes of every earlier collector."""
+        with self._database.writing() as connection:
+            row = connection.execute(update(COLLECTOR).values(epoch=COLLECTOR.c.epoch + 1).returning(COLLECTOR)).one()
+            self._epoch = row.epoch
+            return Handover(row.position, row.heartbeat, open_gaps(connection))
+
+    def open_jobs(self) -> Iterator[tuple[str, dict[str, bytes]]]:
+        """The UID and the facts of each job that is not closed."""
+        with self._database.reading() as connection:
+            rows = connection.execute(select(FACTS).order_by(FACTS.c.job_uid).execution_options(yield_per=500))
+            for uid, parts in itertools.groupby(rows, lambda row: str(row.job_uid)):
+                yield uid, {row.part: row.body for row in parts}
+
+    def commit(self, batch: Batch) -> list[str]:
+        """All of the batch or none, then publish. After `Unavailable`, call again with the same batch.
+
+        A job whose own rows the database refuses is left out, so that it cannot stop the others. Gives their UIDs.
+        """
+        refused: list[str] = []
+        with self._database.writing() as connection:
+            if self._fence(connection) >= batch.position:
+                return refused  # It was committed, but the connection broke before it could say so.
+            write_namespaces(connection, batch.namespaces)
+            _write_gaps(connection, batch.sights)
+            self._write_apart(connection, batch.jobs, batch.now, refused)
+            status = msgspec.json.encode(batch.status)
+            connection.execute(update(COLLECTOR).values(position=batch.position, heartbeat=utcnow(), status=status))
+            notices = _notices(connection, batch.jobs)
+            if batch.sights or batch.status != self._status:
+                notices.append(Notice("status"))
+            announce(connection, notices)
+        self._status = batch.status
+        self._store.changes.publish(notices)
+        return refused
+
+    def take_probe_requests(self) -> list[ProbeWant]:
+        with self._database.writing() as connection:
+            self._fence(connection)
+            rows = connection.execute(delete(PROBE_REQUEST).returning(PROBE_REQUEST)).all()
+        return [
+            ProbeWant(row.namespace, row.pod, row.pod_uid, row.container, f"button/{format_time(row.asked_at)}")
+            for row in rows
+        ]
+
+    def _fence(self, connection: Connection) -> int:
+        """Lock the collector's row until the transaction ends, and give the last position committed."""
+        if not is_sqlite(connection):
+            # A process that freezes here must not keep its successor waiting for the lock.
+            connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '10s'")
+        row = connection.execute(select(COLLECTOR.c.epoch, COLLECTOR.c.position).with_for_update()).one()
+        if row.epoch != self._epoch:
+            raise Fenced
+        return int(row.position)
+
+    def _write_apart(
+        self, connection: Connection, jobs: Mapping[str, JobChange], now: datetime, refused: list[str]
+    ) -> None:
+        """Write all jobs together; if that fails, each half on its own."""
+        if not jobs:
+            return
+        try:
+            with self._database.savepoint(connection):
+                self._write(connection, jobs, now)
+        except Unavailable:
+            raise
+        except Exception:
+            if len(jobs) == 1:
+                log.exception("The changes of one job could not be stored.", extra={"job_uid": next(iter(jobs))})
+                refused += jobs
+                return
+            for half in in_parts(jobs.items(), (len(jobs) + 1) // 2):
+                self._write_apart(connection, dict(half), now, refused)
+
+    def _write(self, connection: Connection, jobs: Mapping[str, JobChange], now: datetime) -> None:
+        reports = {uid: change.report for uid, change in jobs.items() if change.report}
+        write_facts(connection, jobs)
+        self._observations.write(connection, jobs)
+        write_logs(connection, jobs, self._log_lines)
+        write_reports(connection, reports, now)
+        write_attempts(connection, reports)
+        write_histories(connection, {uid: change.histories for uid, change in jobs.items() if change.histories})
+        for change in write_incidents(connection, reports, now):
+            for hook in self._on_incident:
+                hook(connection, change)
+        for closed in in_parts([uid for uid, change in jobs.items() if change.closed]):
+            remove(connection, FACTS, FACTS.c.job_uid, closed)
+            connection.execute(update(JOB).where(JOB.c.uid.in_(closed)).values(closed_at=now))
+            unended = update(PERIOD).where(PERIOD.c.job_uid.in_(closed), PERIOD.c.ended_at.is_(None))
+            connection.execute(unended.values(ended_at=now))
+
+
+def _write_gaps(connection: Connection, sights: Sequence[Sight]) -> None:
+    for sight in sights:
+        same = update(GAP).where(GAP.c.what == sight.what, GAP.c.namespace == sight.namespace, GAP.c.ended_at.is_(None))
+        connection.execute(same.values(ended_at=sight.at))
+        if sight.lost:
+            key = {"what": sight.what, "namespace": sight.namespace, "started_at": sight.at}
+            put(connection, GAP, [{**key, "ended_at": None, "reason": sight.reason}])
+
+
+def _notices(connection: Connection, jobs: Mapping[str, JobChange]) -> list[Notice]:
+    topics: dict[str, list[Topic]] = {}
+    for uid, change in jobs.items():
+        touched: dict[Topic, object] = {
+            "report": change.report or change.histories,
+            "details": change.observations,
+            "logs": change.streams,
+        }
+        if changed := [topic for topic, news in touched.items() if news]:
+            topics[uid] = changed
+    rows = rows_of(connection, select(JOB.c.uid, JOB.c.namespace, JOB.c.kind), JOB.c.uid, topics)
+    return [Notice(topic, row.uid, row.namespace, row.kind) for row in rows for topic in topics[row.uid]]

@@ -1,0 +1,27 @@
+"""How the collector is doing, as every replica can read it."""
+
+from datetime import timedelta
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from dashboard.model.observations import Sight
+from dashboard.model.units import utcnow
+from dashboard.store.results import CollectorStatus
+from dashboard.store.tables import COLLECTOR, GAP
+
+HEARTBEAT_SECONDS = 5
+_ALIVE_FOR = timedelta(seconds=30)
+
+
+def open_gaps(connection: Connection) -> list[Sight]:
+    rows = connection.execute(select(GAP).where(GAP.c.ended_at.is_(None)).order_by(GAP.c.what, GAP.c.namespace))
+    return [Sight(row.started_at, row.what, True, row.namespace, row.reason) for row in rows]
+
+
+def read_status(connection: Connection) -> CollectorStatus:
+    row = connection.execute(select(COLLECTOR.c.heartbeat, COLLECTOR.c.status)).one()
+    status = msgspec.json.decode(row.status, type=CollectorStatus)
+    status.heartbeat, status.blind = row.heartbeat, open_gaps(connection)
+    status.alive = row.heartbeat is not None and utcnow() - row.heartbeat < _ALIVE_FOR
+    return status

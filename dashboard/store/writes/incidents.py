@@ -1,0 +1,56 @@
+"""Incidents: each lasts from a job's first verdict until it has none."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from dashboard.model.report import Report, Verdict
+from dashboard.store.results import Incident
+from dashboard.store.sql import Values, put, rows_of
+from dashboard.store.tables import INCIDENT
+
+
+class IncidentChange(msgspec.Struct):
+    """Its text has not been through `for_viewer`."""
+
+    kind: Literal["opened", "changed", "cleared"]
+    """`changed`: the cause, the confidence or the culprits are others than before."""
+    incident: Incident
+    report: Report
+    at: datetime
+
+
+IncidentHook = Callable[[Connection, IncidentChange], None]
+"""Runs in the writer's transaction, so rows that it adds are committed with the verdict or not at all."""
+
+
+def write_incidents(connection: Connection, reports: Mapping[str, Report], now: datetime) -> list[IncidentChange]:
+    in_order = select(INCIDENT).order_by(INCIDENT.c.job_uid, INCIDENT.c.number)
+    newest = {row.job_uid: row for row in rows_of(connection, in_order, INCIDENT.c.job_uid, reports)}
+    rows: list[Values] = []
+    changes: list[IncidentChange] = []
+    for uid, report in reports.items():
+        last, verdict = newest.get(uid), report.verdict
+        if last and last.cleared_at is None:
+            earlier = msgspec.json.decode(last.verdict, type=Verdict)
+            if verdict == earlier:
+                continue
+            incident = Incident(last.number, last.opened_at, None if verdict else now, verdict or earlier)
+            if verdict is None or _gist(verdict) != _gist(earlier):
+                changes.append(IncidentChange("changed" if verdict else "cleared", incident, report, now))
+        elif verdict:
+            incident = Incident(last.number + 1 if last else 1, now, None, verdict)
+            changes.append(IncidentChange("opened", incident, report, now))
+        else:
+            continue
+        held = {"cause": incident.verdict.cause, "verdict": msgspec.json.encode(incident.verdict)}
+        rows.append({"job_uid": uid, **msgspec.structs.asdict(incident), **held})
+    put(connection, INCIDENT, rows)
+    return changes
+
+
+def _gist(verdict: Verdict) -> tuple[object, ...]:
+    return verdict.cause, verdict.confidence, verdict.culprit_ranks, verdict.culprit_pods

@@ -1,0 +1,127 @@
+"""Each job's report, its row in the list, and its state over time."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+import msgspec
+from sqlalchemy import Connection, or_, select, update
+
+from dashboard.model.access import Viewer, text_for
+from dashboard.model.objects import Meta
+from dashboard.model.report import JobState, Report
+from dashboard.store.columns import to_micros
+from dashboard.store.sql import AnyRow, Values, add, put, remove, rows_of
+from dashboard.store.tables import JOB, LABEL, NAMESPACE, PERIOD, REPORT
+
+ATTENTION_OF_DELETED = 9
+_ATTENTION: dict[JobState, int] = {
+    "failing": 0,
+    "stalled": 0,
+    "failed": 2,
+    "pending": 3,
+    "starting": 3,
+    "running": 4,
+    "queued": 5,
+    "suspended": 5,
+    "unknown": 5,
+    "succeeded": 6,
+}
+_LONGEST_LABEL = 320
+
+
+def write_namespaces(connection: Connection, namespaces: Sequence[Meta]) -> None:
+    """Jobs older than their namespace belong to an earlier one of that name."""
+    known = {row.name: row.uid for row in connection.execute(select(NAMESPACE))} if namespaces else {}
+    for space in namespaces:
+        if not space.uid or known.get(space.name) == space.uid:
+            continue
+        put(connection, NAMESPACE, [{"name": space.name, "uid": space.uid}])
+        named = update(JOB).where(JOB.c.namespace == space.name)
+        born = space.creation_timestamp
+        within = or_(JOB.c.created_at >= born, JOB.c.created_at.is_(None)) if born else JOB.c.namespace_uid == ""
+        connection.execute(named.where(within, ~JOB.c.former).values(namespace_uid=space.uid))
+        connection.execute(named.where(JOB.c.namespace_uid != space.uid).values(former=True))
+
+
+def write_reports(connection: Connection, reports: Mapping[str, Report], now: datetime) -> None:
+    before = {row.uid: row for row in rows_of(connection, select(JOB), JOB.c.uid, reports)}
+    new_in = {report.namespace for uid, report in reports.items() if uid not in before}
+    spaces = {row.name: row.uid for row in rows_of(connection, select(NAMESPACE), NAMESPACE.c.name, new_in)}
+    put(connection, JOB, [_job_row(report, before.get(uid), spaces, now) for uid, report in reports.items()])
+    encode = msgspec.json.encode
+    bodies = [{"job_uid": uid, "overview": encode(r.overview()), "body": encode(r)} for uid, r in reports.items()]
+    put(connection, REPORT, bodies)
+    remove(connection, LABEL, LABEL.c.job_uid, before)
+    labels = [
+        {"job_uid": uid, "key": key, "value": value}
+        for uid, report in reports.items()
+        for key, value in report.labels.items()
+        if len(key) <= _LONGEST_LABEL and len(value) <= _LONGEST_LABEL
+    ]
+    add(connection, LABEL, labels)
+    _write_periods(connection, reports, now)
+
+
+def _job_row(report: Report, before: AnyRow | None, spaces: Mapping[str, str], now: datetime) -> Values:
+    words, log_words = _words(report, reads_logs=False), _words(report, reads_logs=True)
+    first_seen = before.recency if before else -to_micros(now)
+    return {
+        "uid": report.uid,
+        "namespace": report.namespace,
+        "name": report.name,
+        "api_version": report.api_version,
+        "kind": report.kind,
+        "namespace_uid": before.namespace_uid if before else spaces.get(report.namespace, ""),
+        "former": bool(before and before.former),
+        "state": report.state,
+        "cause": report.verdict and report.verdict.cause,
+        "gpus": report.gpus,
+        "attention": _attention(report),
+        "recency": -to_micros(report.created_at) if report.created_at else first_seen,
+        "created_at": report.created_at,
+        "ended_at": report.ended_at or report.deleted_at,
+        "closed_at": None,
+        "words": words,
+        "log_words": log_words if log_words != words else None,
+    }
+
+
+def _attention(report: Report) -> int:
+    """Lower comes first. A job that is stuck for a known reason comes right after those that burn their GPUs."""
+    if report.deleted_at:
+        return ATTENTION_OF_DELETED
+    usual = _ATTENTION[report.state]
+    return min(usual, 1) if report.verdict and report.state not in ("failed", "succeeded") else usual
+
+
+def _words(report: Report, *, reads_logs: bool) -> str:
+    words = [report.namespace, report.name]
+    if verdict := report.verdict:
+        own = frozenset({report.namespace})
+        reader = Viewer(jobs=own, logs=own if reads_logs else frozenset())
+        summary = text_for(verdict.summary, reader, report.namespace)
+        words += [verdict.cause, summary[:1000], *verdict.culprit_pods[:8], *verdict.culprit_nodes[:8]]
+    return " ".join(words).lower()
+
+
+def _write_periods(connection: Connection, reports: Mapping[str, Report], now: datetime) -> None:
+    unended = select(PERIOD).where(PERIOD.c.ended_at.is_(None))
+    current = {row.job_uid: row for row in rows_of(connection, unended, PERIOD.c.job_uid, reports)}
+    rows: list[Values] = []
+    for uid, report in reports.items():
+        last, verdict = current.get(uid), report.verdict
+        cause = verdict and verdict.cause
+        if last and (last.state, last.cause, last.gpus) == (report.state, cause, report.gpus):
+            continue
+        # A hang is told only after a long silence, but the GPUs were idle from its start.
+        began = verdict.since if verdict and not (last and last.cause) else None
+        if not report.gpus:
+            began = report.ended_at or report.deleted_at or began
+        start = min(began or now, now)
+        if last and start > last.started_at:
+            rows.append({**last._asdict(), "ended_at": start})
+        elif last:
+            start = last.started_at
+        held = {"state": report.state, "cause": cause, "gpus": report.gpus}
+        rows.append({"job_uid": uid, "started_at": start, "ended_at": None, **held})
+    put(connection, PERIOD, rows)
