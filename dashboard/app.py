@@ -1,0 +1,138 @@
+"""Wires sources, monitor, store and web application into a server."""
+
+import asyncio
+import gc
+import logging
+import socket
+import sys
+import tempfile
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import uvloop
+
+from dashboard.diagnosis.tracker import Tracker
+from dashboard.model.source import Source
+from dashboard.monitor.clock import Clock, Recording
+from dashboard.monitor.election import collect_when_elected
+from dashboard.monitor.monitor import Setup, collect
+from dashboard.monitor.probes import pass_on_probe_requests
+from dashboard.monitor.tasks import together
+from dashboard.server.http import listen, serve_http, until_signalled
+from dashboard.server.logs import set_up_logging
+from dashboard.settings.access import AccessSettings
+from dashboard.settings.cluster import ClusterSettings
+from dashboard.settings.diagnosis import DiagnosisSettings
+from dashboard.settings.inside import InsideSettings
+from dashboard.settings.store import LoggingSettings, StoreSettings
+from dashboard.settings.web import WebSettings
+from dashboard.sources.cluster.client import Client
+from dashboard.sources.cluster.lease import Lease
+from dashboard.sources.cluster.source import ClusterSource
+from dashboard.sources.metrics.source import MetricsSource
+from dashboard.sources.probe.source import ProbeSource
+from dashboard.store.changes import relay
+from dashboard.store.recorder import Recorder
+from dashboard.store.results import CollectorStatus, Mode
+from dashboard.store.retention import Retention
+from dashboard.store.store import Store, open_store
+from dashboard.web.access import check_access, install_access
+from dashboard.web.app import create_app
+
+log = logging.getLogger(__name__)
+
+Work = Callable[[Store, Client], Coroutine[Any, Any, None]]
+
+
+@dataclass(frozen=True)
+class Settings:
+    web: WebSettings = field(default_factory=WebSettings)
+    access: AccessSettings = field(default_factory=AccessSettings)
+    cluster: ClusterSettings = field(default_factory=ClusterSettings)
+    diagnosis: DiagnosisSettings = field(default_factory=DiagnosisSettings)
+    inside: InsideSettings = field(default_factory=InsideSettings)
+    store: StoreSettings = field(default_factory=StoreSettings)
+    logging: LoggingSettings = field(default_factory=LoggingSettings)
+
+
+def serve_cluster(settings: Settings) -> None:
+    """Until SIGTERM or Ctrl-C."""
+
+    async def work(store: Store, client: Client) -> None:
+        shared = store.database.file is None
+        lease = Lease(client, settings.store.lease_name) if shared and settings.store.lease else None
+        collecting = collect_when_elected(store, lease, lambda: _watch(store, client, settings))
+        await together(collecting, *([relay(store.database, store.changes)] if shared else []))
+
+    _serve(settings, settings.store.database_url, work, load_first=False)
+
+
+def serve_recording(
+    source: Source, settings: Settings, *, mode: Mode, label: str = "", recording: Recording | None = None
+) -> None:
+    """Over a temporary database, so that it never mixes with real history. A `recording` stops the clock."""
+
+    async def work(store: Store, _client: Client) -> None:
+        setup = Setup([source], settings.diagnosis, CollectorStatus(mode=mode, label=label), Clock(recording))
+        await collect(store, Recorder(store, settings.store.log_lines), setup)
+
+    with tempfile.TemporaryDirectory(prefix="rankwatch-") as folder:
+        _serve(settings, f"sqlite:///{folder}/{mode}.db", work, load_first=True)
+
+
+async def _watch(store: Store, client: Client, settings: Settings) -> None:
+    """One term as the collector of a live cluster."""
+    inside, recorder = settings.inside, Recorder(store, settings.store.log_lines)
+    sources: list[Source] = [
+        ClusterSource(client, namespaces=settings.cluster.namespace),
+        MetricsSource(client, inside),
+    ]
+    chores = [Retention(store, settings.store).run]
+    if inside.probe:
+        sources.append(probe := ProbeSource(client))
+        chores.append(lambda: pass_on_probe_requests(store, recorder, probe.request))
+    status = CollectorStatus(probe=inside.probe, metrics=inside.metrics_api or bool(inside.prometheus_url))
+    await collect(store, recorder, Setup(sources, settings.diagnosis, status, chores=chores))
+
+
+def _serve(settings: Settings, database: str, work: Work, *, load_first: bool) -> None:
+    set_up_logging(settings.logging)
+    check_access(settings.access, settings.web)
+    Tracker(settings.diagnosis)  # A replica that is not the collector yet must refuse bad signatures too.
+    with (
+        listen(settings.web.host, settings.web.port) as listener,
+        open_store(database, settings.store.backup_dir) as store,
+    ):
+        web = settings.web.model_copy(update={"port": listener.getsockname()[1]})
+        _tune_interpreter()
+        uvloop.run(until_signalled(_run(replace(settings, web=web), store, listener, work, load_first)))
+    log.info("Stopped.")
+
+
+async def _run(settings: Settings, store: Store, listener: socket.socket, work: Work, load_first: bool) -> None:
+    async with Client(settings.cluster) as client:
+        app = create_app(store, settings.web)
+        install_access(app, settings.access, settings.web, cluster=client, job_kinds=store.jobs.kinds)
+
+        async def serve() -> None:
+            while load_first and not store.trouble and not await asyncio.to_thread(store.ready):
+                await asyncio.sleep(0.05)
+            _announce(settings.web, None if load_first else store)
+            await serve_http(app, listener, store.changes.end)
+
+        await together(serve(), work(store, client))
+
+
+def _announce(web: WebSettings, kept_in: Store | None) -> None:
+    local = WebSettings(host=web.host, port=web.port).base_url
+    facts = {"address": local, **({"database": str(kept_in.database)} if kept_in else {})}
+    log.info("Open %s/", web.base_url, extra=facts)
+
+
+def _tune_interpreter() -> None:
+    # SQLite lets go of the interpreter's lock at every row, and by default waits up to 5 ms to have it back.
+    sys.setswitchinterval(0.0005)
+    # A first sync makes a million objects that stay. By default the collector would walk them again and again.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)

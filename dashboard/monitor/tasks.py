@@ -1,0 +1,15 @@
+"""Runs coroutines side by side."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any
+
+
+async def together(*coroutines: Coroutine[Any, Any, object]) -> None:
+    """Until all have ended. The first error cancels the rest and is raised as it is, not within a group."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for coroutine in coroutines:
+                group.create_task(coroutine)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from errors.exceptions[0].__cause__
