@@ -8,7 +8,8 @@ from dashboard.model.report import Report, Verdict
 from dashboard.terminal.folding import fold_ranks
 from dashboard.terminal.sentences import caption, one_line, pieces, plain
 
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_START = re.compile(r"^ ?(?=[#+=-])|^ ?\d+(?=[.)](?: |$))")
 _MENTION = re.compile(r"(?<!\w)@(?=\w)|<(?=[!@#]\w)")
 _LINK = re.compile(r":(?=//)|\bwww(?=\.)|#(?=\d)")
 _BREAK = "\\g<0>\u200b"
@@ -60,12 +61,17 @@ def _item(marker: str, sentence: str) -> str:
 
 
 def _sentence(sentence: str) -> str:
-    forms = {"words": _words, "code": _code, "snippet": lambda text: f"\n{_fenced(text)}\n"}
+    forms = {"words": _words, "code": _code, "snippet": _snippet}
     return "".join(forms[kind](text) for kind, text in pieces(sentence))
 
 
+def _snippet(text: str) -> str:
+    return f"\n{_fenced(text)}\n"
+
+
 def _words(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", _LINK.sub(_BREAK, _MENTION.sub(_BREAK, one_line(text))))
+    text = _LINK.sub(_BREAK, _MENTION.sub(_BREAK, re.sub(" +", " ", one_line(text))))
+    return _BLOCK_START.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", text))
 
 
 def _ticks(text: str, least: int) -> str:

@@ -1,14 +1,13 @@
 """`rankwatch diagnose`: explains saved files, with no cluster and no database."""
 
 import sys
-from datetime import datetime
 
 import click
 
+from dashboard.commands.moment import parse_at
 from dashboard.commands.options import with_settings
 from dashboard.diagnosis.tracker import Tracker
 from dashboard.model.errors import UserError
-from dashboard.model.units import parse_time, utcnow
 from dashboard.settings.diagnosis import DiagnosisSettings
 from dashboard.sources.files.problems import WHAT_IS_NEEDED
 from dashboard.sources.files.saved import read_paths
@@ -16,19 +15,12 @@ from dashboard.terminal.output import json_option, print_json, print_reports, wa
 from dashboard.terminal.progress import reading_progress
 
 
-def _moment(text: str | None) -> datetime | None:
-    try:
-        return None if text is None else utcnow() if text.strip().lower() == "now" else parse_time(text)
-    except (ValueError, OverflowError):
-        raise UserError(f"--at: {text!r} is neither `now` nor a time such as 2026-01-05T10:00:00Z.") from None
-
-
 @click.command("diagnose")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option(
     "--at",
     metavar="TIME",
-    help="The time to judge at (RFC 3339), or `now`.  [default: an export's capture time, else the newest in the input]",
+    help="The time to judge at (RFC 3339), or `now`.  [default: an export's, else the newest in the input]",
 )
 @json_option
 @with_settings(diagnosis=DiagnosisSettings)
@@ -38,7 +30,7 @@ def command(paths: tuple[str, ...], at: str | None, as_json: bool, diagnosis: Di
     PATH is a file, a folder, or - for standard input: the output of `kubectl get -o yaml`, a launcher's log, an
     export, or the text of a bug report. A launcher's log alone is enough.
     """
-    tracker, until = Tracker(diagnosis), _moment(at)
+    tracker, until = Tracker(diagnosis), parse_at(at)
     if "-" in paths and sys.stdin.isatty():
         click.echo("Paste the text, then press Ctrl-D.", err=True)
     with reading_progress() as progress:

@@ -50,7 +50,7 @@ def full_report(report: Report) -> Group:
 
 def _report(report: Report) -> Iterator[RenderableType]:
     gpus = f"holds {report.gpus:g} GPU{'s' * (report.gpus != 1)}" if report.gpus else ""
-    facts = " · ".join(filter(None, (report.kind, gpus, report.deleted_at and "deleted")))
+    facts = " · ".join(filter(None, (report.kind, gpus, "deleted" if report.deleted_at else "")))
     name = (one_line(f"{report.namespace}/" if report.namespace else ""), (one_line(report.name), "bold"))
     yield Line("", Text.assemble(*name, (one_line(f"  {facts}"), "dim")))
     says = Text.assemble(("Kubernetes says ", "dim"), one_line(report.reported_state), ("    really ", "dim"))

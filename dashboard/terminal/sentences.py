@@ -33,5 +33,5 @@ def pieces(sentence: str) -> Iterator[tuple[Literal["words", "code", "snippet"],
 def caption(evidence: Evidence) -> str:
     """Where a piece of evidence stands."""
     line = f"line {evidence.line:,}" if evidence.line else None
-    when = evidence.at and f"{evidence.at:%Y-%m-%d %H:%M:%S %Z}"
+    when = f"{evidence.at:%Y-%m-%d %H:%M:%S %Z}" if evidence.at else None
     return one_line(" · ".join(filter(None, (evidence.kind, evidence.source, evidence.field, line, when))))

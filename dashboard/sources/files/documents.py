@@ -108,6 +108,8 @@ def _yaml(data: bytes) -> Iterator[Any]:
         _check_yaml(text)
         yield from yaml.load_all(text, _Loader)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # libyaml may reach a limit of its own first
+            raise Unreadable(_TOO_DEEP) from None
         where = f" (line {error.problem_mark.line + 1})" if error.problem_mark else ""
         raise Unreadable(f"is not valid YAML: {error.problem}{where}.") from None
     except (yaml.YAMLError, ValueError, KeyError, IndexError) as error:

@@ -70,7 +70,7 @@ def _names_pods(prefixes: Iterable[re.Match[bytes]], notices: list[bytes]) -> bo
     containers = Counter(pod for pod, _ in pairs)
     return bool(pairs & announced) or (
         max(containers.values(), default=0) <= 4
-        and any(member.role == "launcher" or b"worker" in container for member, container in members)
+        and any(member.role == "launcher" or container.endswith(b"worker") for member, container in members)
     )
 
 

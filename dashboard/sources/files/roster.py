@@ -54,7 +54,7 @@ class Roster:
         return bool(self._jobs)
 
     def namespace_of(self, job: str) -> str | None:
-        return min((namespace for namespace, name in self._jobs if name == job), default=None)
+        return min((namespace for namespace, name in self._jobs | self._guessed_jobs if name == job), default=None)
 
     def has_pod(self, namespace: str, name: str) -> bool:
         return namespace in self._pods.get(name, ())
@@ -90,7 +90,7 @@ class Roster:
     def _absent_pod(self, member: Member, origin: Origin, survey: Survey) -> Owner:
         namespace = origin.namespace or self.namespace_of(member.job) or survey.namespaces.get(member.job)
         job = (NO_NAMESPACE if namespace is None else namespace, member.job)
-        self._invent(job)
+        self.invent(job)
         self._jobs.add(job)
         if origin.pod == f"{member.job}-launcher" and not origin.stated:
             return self._launcher_of(job, origin, guessed=False)
@@ -111,10 +111,10 @@ class Roster:
         stem = re.sub(r"[^a-z0-9]+", "-", origin.pod.lower()).strip("-")[:63]
         name = survey.jobs[0] if survey.jobs else "unnamed" if stem in _GENERIC_NAMES else stem
         job = (survey.namespaces.get(name) or origin.namespace or NO_NAMESPACE, name)
-        self._invent(job)
+        self.invent(job)
         return job
 
-    def _invent(self, job: tuple[str, str]) -> None:
+    def invent(self, job: tuple[str, str]) -> None:
         if job not in self._jobs and job not in self._guessed_jobs:
             self._guessed_jobs.add(job)
             self.invented.append(placeholder_job(*job))

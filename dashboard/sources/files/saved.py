@@ -9,7 +9,7 @@ from typing import Any
 from dashboard.model.errors import UserError
 from dashboard.model.job import Job, KubeObject
 from dashboard.model.objects import Pod
-from dashboard.model.observations import KernelLines, LogLines, ObjectChanged, Observation
+from dashboard.model.observations import KernelLines, LogLines, LogStatus, ObjectChanged, Observation
 from dashboard.model.units import EPOCH, format_time
 from dashboard.sources.files.content import content_of
 from dashboard.sources.files.documents import parse_documents, read_documents
@@ -22,7 +22,7 @@ from dashboard.sources.files.paste.sketches import sketch_objects
 from dashboard.sources.files.problems import GET_OBJECTS, NO_LOG, WHAT_IS_NEEDED, Unreadable, Unusable
 from dashboard.sources.files.repeats import Repeats
 from dashboard.sources.files.roster import Roster
-from dashboard.sources.files.timeline import Timeline
+from dashboard.sources.files.timeline import Timeline, first_time
 from dashboard.sources.hygiene import redact
 from dashboard.sources.kinds import member_from_name
 
@@ -41,7 +41,7 @@ class Saved:
         self._inputs = [Input(file, self._warn, progress) for file in _files(paths)]
         self._objects = ObjectReader(self._warn)
         self._roster, self._repeats = Roster(self._objects.other_pods), Repeats()
-        self._timelines: list[Input] = []
+        self._timelines: list[tuple[datetime, Input]] = []
         self._snapshot: list[KubeObject] = []
         self._pastes: list[Paste] = []
         self._logs: list[LogFile] = []
@@ -75,7 +75,7 @@ class Saved:
         for source in self._inputs:
             with self._reading(source.name):
                 self._sort(source)
-        for source in self._timelines:
+        for _, source in sorted(self._timelines, key=lambda entry: entry[0]):
             with self._reading(source.name):
                 yield from self._timeline(source)
         self._repeats.next_file()
@@ -97,7 +97,7 @@ class Saved:
             return
         match content_of(sample, named_for_pod):
             case "timeline":
-                self._timelines.append(source)
+                self._timelines.append((first_time(sample.head), source))
             case "objects":
                 self._take(read_documents(source), source.name)
             case "log":
@@ -129,7 +129,13 @@ class Saved:
     def _timeline(self, source: Input) -> Iterator[Observation]:
         self._repeats.next_file()
         timeline = Timeline(source.name, self._objects, self._until, self._warn)
-        yield from filter(None, map(self._repeats.unseen, timeline.read(source.blocks())))
+        in_snapshot = {item.metadata.name for item in self._snapshot if isinstance(item, Job)}
+        for observation in filter(None, map(self._repeats.unseen, timeline.read(source.blocks()))):
+            stream = observation.stream if isinstance(observation, LogStatus) else None
+            if stream and stream.job and stream.job not in in_snapshot:
+                self._roster.invent((stream.namespace, stream.job))
+            yield from self._invented()
+            yield observation
         for change in timeline.cut_off:
             self._repeats.outdate(change.object)
             self._cut = True
@@ -149,9 +155,12 @@ class Saved:
         for file in reader.files():
             with self._reading(file.name):
                 for observation in reader.read(file):
-                    while self._roster.invented:
-                        yield ObjectChanged(EPOCH, self._roster.invented.pop(0))
+                    yield from self._invented()
                     yield observation
+
+    def _invented(self) -> Iterator[ObjectChanged]:
+        while self._roster.invented:
+            yield ObjectChanged(EPOCH, self._roster.invented.pop(0))
 
     def _vagueness(self, file: LogFile) -> tuple[bool, bool]:
         placed = any(found.namespaces for found in file.surveys.values())

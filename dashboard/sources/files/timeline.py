@@ -8,7 +8,7 @@ import msgspec
 
 from dashboard.model.objects import Pod
 from dashboard.model.observations import LogLines, LogStatus, LogStream, ObjectChanged, Observation, Signal
-from dashboard.model.units import format_time, parse_time
+from dashboard.model.units import EPOCH, format_time, parse_time
 from dashboard.sources.files import limits
 from dashboard.sources.files.documents import too_deep
 from dashboard.sources.files.objects import ObjectReader
@@ -22,6 +22,7 @@ FORMAT = 1
 """Raised only when an older reader would misread an export. New fields and row types need no new number."""
 HEADER = "EXPORT"
 _CHANGES = ("ADDED", "MODIFIED", "DELETED")
+_WATCH_NOISE = ("ERROR", "BOOKMARK")
 _SIGNALS = {signal.__struct_config__.tag: signal for signal in get_args(Signal)}
 _BATCH = 5000
 
@@ -53,6 +54,14 @@ class _Envelope(msgspec.Struct):
 
 
 _ROWS, _ENVELOPES = msgspec.json.Decoder(Row), msgspec.json.Decoder(_Envelope)
+
+
+def first_time(head: bytes) -> datetime:
+    """When a timeline begins, or an export was made: of two that tell of one job, the earlier is read first."""
+    try:
+        return parse_time(_ENVELOPES.decode(head.lstrip().partition(b"\n")[0]).at)
+    except (ValueError, OverflowError, RecursionError, msgspec.DecodeError):
+        return EPOCH
 
 
 class Timeline:
@@ -90,7 +99,7 @@ class Timeline:
             self._header(_ROWS.decode(raw), at)
         elif kind in _CHANGES:
             yield from self._change(_ROWS.decode(raw), at, late)
-        elif late:
+        elif late or kind in _WATCH_NOISE:
             return
         elif kind == "LOG":
             yield from self._line(_ROWS.decode(raw), at)

@@ -27,7 +27,7 @@ def is_printed(line: str) -> bool:
 
 def is_personal(line: str) -> bool:
     line = line.strip()
-    return len(line) < 2000 and line.count(" ") >= 1 and not is_printed(line) and _PERSONAL.search(line) is not None
+    return len(line) < 2000 and not is_printed(line) and _PERSONAL.search(line) is not None
 
 
 def _is_written(line: str) -> bool:

@@ -1,0 +1,67 @@
+"""Writes files as a user would have them, and shows what rankwatch reads in them."""
+
+import json
+import subprocess
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+from dashboard.model.observations import KernelLines, LogLines, LogStatus, ObjectChanged
+from dashboard.model.units import parse_time
+from dashboard.sources.files.saved import read_paths
+from tests.support.server import environment, rankwatch
+
+CASES = Path(__file__).parents[1] / "cases"
+
+
+class Read:
+    """`logs` and `states` are keyed by pod and restart number."""
+
+    def __init__(self, *paths, until=None):
+        self.saved = read_paths(paths, until=until and parse_time(until))
+        self.all = list(self.saved)
+        self.warnings = self.saved.warnings
+        self.changes = [item for item in self.all if isinstance(item, ObjectChanged)]
+        self.kernel = [item for item in self.all if isinstance(item, KernelLines)]
+        self.chunks = [item for item in self.all if isinstance(item, LogLines)]
+        self.states = {(s.stream.pod, s.stream.restart): s.state for s in self.all if isinstance(s, LogStatus)}
+        logs = defaultdict(str)
+        for chunk in self.chunks:
+            logs[chunk.stream.pod, chunk.stream.restart] += chunk.data.decode()
+        self.logs = dict(logs)
+
+    def objects(self, kind):
+        return [change.object for change in self.changes if change.object.kind == kind]
+
+    def pod(self, name):
+        return next(pod for pod in reversed(self.objects("Pod")) if pod.metadata.name == name)
+
+
+def write(folder, files):
+    """Text is written as it is, and anything else but bytes as JSON."""
+    for name, content in files.items():
+        text = content if isinstance(content, str | bytes) else json.dumps(content)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return folder
+
+
+def run(*arguments, stdin=b"", **variables):
+    """The command, as a process of its own."""
+    with tempfile.TemporaryDirectory() as home:
+        command, env = rankwatch(*arguments), environment(home) | variables
+        done = subprocess.run(command, input=stdin, capture_output=True, env=env, timeout=300)
+    return subprocess.CompletedProcess(command, done.returncode, done.stdout.decode(), done.stderr.decode())
+
+
+def reports(*arguments, **options):
+    done = run(*arguments, "--json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)["jobs"]
+
+
+def refusal(*arguments, **options):
+    """The one line that goes with exit status 2."""
+    done = run(*arguments, **options)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done
+    return done.stderr
