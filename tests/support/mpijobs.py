@@ -88,6 +88,7 @@ class MpiJob:
 class JobPod:
     def __init__(self, job, name, role, spec, owner, index=None):
         self._job, self.name, self.container = job, name, spec["containers"][0]["name"]
+        self.namespace = job.namespace
         labels = {LABEL + "job-name": job.name, LABEL + "job-role": role, LABEL + "operator-name": "mpi-operator"}
         if index is not None:
             labels[LABEL + "replica-index"] = str(index)
@@ -108,7 +109,7 @@ class JobPod:
         self._last = self._state if "terminated" in self._state else self._last
         self._state = {"running": {"startedAt": now()}}
         if kubelet := self._job.kubelet:
-            self.log = kubelet.start_run(self._job.namespace, self.name, self.container, first=self.restart == 0)
+            self.log = kubelet.start_run(self.namespace, self.name, self.container, first=self.restart == 0)
         if publish:
             self.publish()
 

@@ -101,7 +101,7 @@ class Client:
         async def connect(credentials: Credentials) -> aiohttp.ClientWebSocketResponse:
             try:
                 async with asyncio.timeout(timeout):
-                    route = _route(credentials, path, params)
+                    route = _route(credentials, path, params) | {"origin": credentials.server}
                     return cast(
                         aiohttp.ClientWebSocketResponse, await self._http().ws_connect(**route, protocols=protocols)
                     )

@@ -1,0 +1,77 @@
+"""What changes a whole cluster: CRDs that come and go, and a restart of the API server."""
+
+import pytest
+
+from tests.support.apiserver import TOOLS
+from tests.support.cluster import CRDS, Cluster
+from tests.support.kubelet import Kubelet
+from tests.support.mpijobs import MpiJob, mpijob_manifest
+from tests.support.watching import Watching, want_of
+
+pytestmark = [pytest.mark.tool(tool) for tool in TOOLS]
+
+
+@pytest.fixture
+def own(server):
+    with Cluster(server.kubeconfig) as cluster:
+        yield cluster
+        for crd in cluster.call("GET", CRDS)["items"]:
+            cluster.remove_crd(crd["spec"]["group"], crd["spec"]["names"]["kind"])
+
+
+def test_a_crd_may_come_late_and_go(own):
+    own.install_crd("kubeflow.org", "Notebook", ["v2beta1"])
+    with Watching(own.kubeconfig) as watching:
+        assert "no CRD for MPI jobs" in watching.lost()["jobs", ""]
+        own.install_crd(versions=["v1", "v2beta1"])
+        job = MpiJob(own, own.namespace(), "train")
+        watching.until(lambda: len(watching.names("Pod")) == 3 and not watching.lost())
+        assert {
+            c.object.api_version for c in watching.seen if getattr(c, "object", None) and c.object.kind == "MPIJob"
+        } == {"kubeflow.org/v2beta1"}
+        own.remove_crd()
+        watching.until(lambda: "no CRD" in watching.lost().get(("jobs", ""), ""))
+        assert watching.names("MPIJob") == []
+        job.delete()
+        watching.until(lambda: watching.names("Pod") == [])
+
+
+def test_every_other_kind_is_found_at_the_version_that_is_served(own):
+    namespace = own.namespace()
+    tasks = [{"name": "master", "replicas": 1}, {"name": "worker", "replicas": 1}]
+    kinds = [
+        ("kubeflow.org/v1alpha2", "MPIJob", "old", mpijob_manifest("old")["spec"]),
+        ("trainer.kubeflow.org/v1alpha1", "TrainJob", "train", {"runtimeRef": {"name": "mpi-distributed"}}),
+        ("batch.volcano.sh/v1alpha1", "Job", "lava", {"plugins": {"mpi": []}, "tasks": tasks}),
+        ("jobset.x-k8s.io/v1alpha2", "JobSet", "train", {}),
+        ("kueue.x-k8s.io/v1beta1", "Workload", "mpijob-old-1a2b3", {}),
+        ("kueue.x-k8s.io/v1beta1", "LocalQueue", "team", {}),
+        ("scheduling.volcano.sh/v1beta1", "PodGroup", "lava-5c0ffee", {}),
+        ("scheduling.x-k8s.io/v1alpha1", "PodGroup", "old", {}),
+    ]
+    with Watching(own.kubeconfig) as watching:
+        for api, kind, name, spec in kinds:
+            group, version = api.split("/")
+            own.install_crd(group, kind, [version])
+            body = {"apiVersion": api, "kind": kind, "metadata": {"name": name}, "spec": spec}
+            own.call("POST", f"/apis/{api}/namespaces/{namespace}/{kind.lower()}s", body)
+        expected = {entry[:3] for entry in kinds}
+        watching.until(lambda: expected <= {(o.api_version, o.kind, o.metadata.name) for o in watching.objects()})
+
+
+def test_a_restart_of_the_api_server_loses_doubles_and_deletes_nothing(server, own):
+    own.install_crd()
+    with Kubelet(own) as kubelet, Watching(own.kubeconfig) as watching:
+        job = MpiJob(own, own.namespace(), "train", kubelet=kubelet).start()
+        job.launcher.print("before\n")
+        watching.want(want := want_of(job.launcher))
+        server.stop()
+        job.launcher.print("during\n")
+        watching.until(lambda: ("*", "") in watching.lost() and watching.states(want)[-1] == "interrupted")
+        server.start()
+        watching.until(lambda: not watching.lost() and watching.states(want)[-1] == "following")
+        job.launcher.print("after\n")
+        job.workers[0].delete()
+        watching.until(lambda: watching.deletions() and "after" in watching.text(want))
+        assert watching.text(want) == ["before", "during", "after"]
+        assert [uid for uid, _ in watching.deletions()] == [job.workers[0].uid]
