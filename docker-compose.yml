@@ -54,6 +54,7 @@ services:
       RANKWATCH_PUBLIC_URL: http://localhost:8082
       RANKWATCH_DATABASE: postgresql://rankwatch:${POSTGRES_PASSWORD:-rankwatch}@postgres/rankwatch
       RANKWATCH_BACKUP_DIR: /data
+      RANKWATCH_LEASE: "false"
     ports: ["127.0.0.1:8082:8080"]
     depends_on:
       postgres:
