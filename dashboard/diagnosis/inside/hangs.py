@@ -1,0 +1,166 @@
+"""Names the rank that a silent job waits for, when two looks in a row single out the same one."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from dashboard.diagnosis.finding import Finding
+from dashboard.diagnosis.inside.looks import Looks, cite, good_looks, is_nested, looks_in, seen_seats
+from dashboard.diagnosis.inside.odd import Odd, Way, may_be_waiting, odd_ranks
+from dashboard.diagnosis.inside.words import ADVICE, describe, oddness
+from dashboard.diagnosis.phrases import listed, sentence, who
+from dashboard.diagnosis.placement import deal
+from dashboard.diagnosis.runs import Run
+from dashboard.diagnosis.scene import Scene
+from dashboard.diagnosis.wording import fill_all, job_values
+from dashboard.model.access import from_log
+from dashboard.model.report import Evidence
+from dashboard.model.samples import ProbeSample, RankProcess
+
+STOPPED_SECONDS = 10
+"""A profiler or a checkpointer stops a process for a moment too."""
+_ENOUGH_PODS = 0.75
+_MOST_CITED = 2
+_FIELDS = "rank pid states wchan cpu_cores"
+
+
+@dataclass
+class _Round:
+    """One look into each pod."""
+
+    looks: list[ProbeSample]
+
+    def __post_init__(self) -> None:
+        self.ranks: dict[int, RankProcess] = {process.rank: process for look in self.looks for process in look.ranks}
+        self.look_at = {process.rank: look for look in self.looks for process in look.ranks}
+        self.stacks = {rank: stack.frames for look in self.looks for stack in look.stacks for rank in stack.ranks}
+
+    def stopped(self) -> frozenset[int]:
+        return frozenset(rank for rank, process in self.ranks.items() if process.activity == "stopped")
+
+    def cite(self, rank: int) -> Evidence:
+        text = f"The probe found rank {rank} {describe(self.ranks[rank])}."
+        if frames := self.stacks.get(rank):
+            text += from_log(f" Python is in `{frames[0].replace('`', '')}`.", "")
+        return cite(self.look_at[rank], self.ranks[rank], _FIELDS, text)
+
+
+def refine_hang(scene: Scene, run: Run, finding: Finding) -> Finding:
+    looks = {uid: pod for uid, pod in good_looks(scene, run, finding.since).items() if len(pod) > 1}
+    first, last = _Round([pod[-2] for pod in looks.values()]), _Round([pod[-1] for pod in looks.values()])
+    if not last.ranks or len(last.ranks) < sum(len(look.ranks) for look in last.looks):
+        return finding  # With a rank on two pods, these are not the ranks of one world.
+    stopped = first.stopped() & last.stopped()
+    complete = _is_complete(scene, run, looks)
+    odd = Odd("stopped", stopped) if stopped else _compare(scene, run, first, last) if complete else None
+    if odd is None:
+        return _with_no_odd_one(finding, first, last) if complete and not finding.ranks else finding
+    if finding.ranks and not odd.ranks & set(finding.ranks):
+        return finding  # What the job itself says of its collective counts for more.
+    return _blame(scene, run, finding, odd, first, last)
+
+
+def stopped_rank(scene: Scene, run: Run) -> Finding | None:
+    """A stopped rank needs no long silence to be a fault, only that the job has printed nothing since."""
+    if not run.alive or scene.stall_floor is None:
+        return None
+    spells = [spell for pod in good_looks(scene, run, run.heard_at).values() if (spell := stopped_spell(pod))]
+    spells = [spell for spell in spells if (spell[-1].at - spell[0].at).total_seconds() >= STOPPED_SECONDS]
+    first, last = _Round([spell[0] for spell in spells]), _Round([spell[-1] for spell in spells])
+    if not (ranks := first.stopped() & last.stopped()):
+        return None
+    finding = Finding("hang", "likely", "stall", "", [], since=min(look.at for look in first.looks), attempt=run.number)
+    return _blame(scene, run, finding, Odd("stopped", ranks), first, last)
+
+
+def stopped_spell(looks: list[ProbeSample]) -> list[ProbeSample]:
+    """The last looks into a pod, as far back as each found a stopped rank."""
+    running = [i for i, look in enumerate(looks) if all(process.activity != "stopped" for process in look.ranks)]
+    return looks[max(running, default=-1) + 1 :]
+
+
+def _is_complete(scene: Scene, run: Run, looks: Looks) -> bool:
+    """Whether the ranks seen can be compared: every pod has been tried, and few of them failed."""
+    tried = looks_in(scene, run)
+    hosts = {pod.uid for pod in scene.workers if pod.runs and run.alive} | set(tried)
+    failed = {uid for uid in hosts - set(looks) if uid in tried and tried[uid][-1].problem}
+    return hosts == {*looks, *failed} and len(looks) >= _ENOUGH_PODS * len(hosts)
+
+
+def _compare(scene: Scene, run: Run, first: _Round, last: _Round) -> Odd | None:
+    if gone := _gone(scene, run, first, last):
+        return Odd("gone", gone) if len(gone) <= len(last.ranks.keys() - gone) else None
+    before, now = (odd_ranks([*round_.ranks.values()], round_.stacks) for round_ in (first, last))
+    return now if now == before else None
+
+
+def _seats(scene: Scene, run: Run) -> dict[int, str]:
+    """Where ranks were seen, and where the launch command puts the rest if it agrees with that."""
+    seen, launch = seen_seats(scene, run), scene.launch
+    dealt = {} if launch.vague else dict(enumerate(deal(launch, run.pod.host)))
+    return dealt if seen.items() <= dealt.items() else seen
+
+
+def _gone(scene: Scene, run: Run, first: _Round, last: _Round) -> frozenset[int]:
+    if scene.launch.elastic:
+        return frozenset()
+    unsure = {look.pod for look in (*first.looks, *last.looks) if look.unread}
+    readable = {look.pod for look in last.looks} - unsure
+    ever = (process for looks in good_looks(scene, run).values() for look in looks for process in look.ranks)
+    had_program = {process.rank for process in ever if not process.wrapper}
+    there = {rank for r in (first, last) for rank, p in r.ranks.items() if not (p.wrapper and rank in had_program)}
+    seats = _seats(scene, run)
+    return frozenset(
+        rank for rank, host in seats.items() if rank not in there and scene.pod_name(host, run) in readable
+    )
+
+
+def _is_firm(odd: Odd, first: _Round, last: _Round) -> bool:
+    """Whether the odd ranks did nothing at all between the looks. One that works or wakes may only be slow."""
+    if odd.way == "gone":
+        return len(odd.ranks) < len(last.ranks.keys() - odd.ranks)
+    pairs = [(first.ranks[rank], last.ranks[rank]) for rank in odd.ranks]
+    still = all(a.wakeups == b.wakeups and b.cpu_cores < 0.1 and not may_be_waiting(b) for a, b in pairs)
+    return still and odd.way in ("io", "asleep", "channel")
+
+
+def _blame(scene: Scene, run: Run, finding: Finding, odd: Odd, first: _Round, last: _Round) -> Finding:
+    ranks, seats = sorted(odd.ranks), _seats(scene, run)
+    named = (last.look_at[r].pod if r in last.look_at else scene.pod_name(seats[r], run) for r in ranks)
+    pods = sorted({name for name in named if name})
+    others = sorted(last.ranks.keys() - odd.ranks)
+    if odd.way == "gone":
+        text = f"The probe found no program running as {who(ranks, pods)}, twice in a row."
+        evidence = [Evidence("absence", listed(pods), max(look.at for look in last.looks), text=text)]
+    else:
+        evidence = [last.cite(rank) for rank in ranks[:_MOST_CITED]]
+    shown = [] if is_nested(scene, run) else ranks
+    firm = odd.way == "stopped" or _is_firm(odd, first, last)
+    culprit = last.ranks.get(ranks[0])
+    words = sentence(f"{who(shown, pods)} {oddness(odd.way, len(shown) > 1, culprit, firm)}")
+    return replace(
+        finding,
+        family="rank" if odd.way == "gone" else finding.family,
+        confidence="confirmed" if odd.way == "stopped" else "likely" if firm else finding.confidence,
+        summary=f"{words} {finding.summary.replace(' and may be hung', '') if firm else finding.summary}".strip(),
+        evidence=[*evidence, *(last.cite(rank) for rank in others[:1]), *finding.evidence],
+        advice=[*_advice(scene, odd.way, pods, culprit), *finding.advice],
+        ranks=finding.ranks or shown,
+        pods=finding.pods or pods,
+    )
+
+
+def _advice(scene: Scene, way: Way, pods: list[str], culprit: RankProcess | None) -> list[str]:
+    return fill_all([ADVICE[way]], job_values(scene, pods) | ({"pid": str(culprit.pid)} if culprit else {}))
+
+
+def _with_no_odd_one(finding: Finding, first: _Round, last: _Round) -> Finding:
+    activities = {process.activity for round_ in (first, last) for process in round_.ranks.values()}
+    if activities == {"busy"}:
+        seen = "every rank busy and none that stands out, which is how both quiet work and a deadlock look"
+    elif activities == {"in I/O"}:
+        seen = "every rank waiting on I/O, which points at shared storage and at no one rank"
+    else:
+        seen = "no rank that stands out"
+    evidence = [*finding.evidence, last.cite(min(last.ranks))]
+    return replace(finding, summary=f"{finding.summary} The probe found {seen}.", evidence=evidence)
