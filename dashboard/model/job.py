@@ -19,6 +19,8 @@ from dashboard.model.objects import (
     Shape,
 )
 
+STALL_ANNOTATION = "rankwatch/stall-after"
+
 
 class Replicas(Shape):
     """The launcher's or the workers' part of a manifest."""

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from dashboard.diagnosis.launch import Launch
 from dashboard.diagnosis.lint.remark import Remark, roles
-from dashboard.model.job import Job
+from dashboard.model.job import STALL_ANNOTATION, Job
 from dashboard.model.objects import Container, Resources, is_gpu
 from dashboard.model.units import parse_duration, parse_quantity
 
-_STALL_AFTER = "rankwatch/stall-after"
 _OPERATOR_VOLUMES = frozenset({"ssh-auth", "mpi-job-config", "mpi-job-kubectl"})
 
 
@@ -51,14 +50,14 @@ def ignored_restart_policy(job: Job, launch: Launch) -> Iterator[Remark]:
 
 
 def stall_annotation(job: Job, launch: Launch) -> Iterator[Remark]:
-    value = job.metadata.annotations.get(_STALL_AFTER)
+    value = job.metadata.annotations.get(STALL_ANNOTATION)
     if value is None or value.strip().lower() == "off":
         return
     try:
         parse_duration(value)
     except ValueError:
-        text = f'The annotation {_STALL_AFTER} is no duration, so it is ignored. Write one such as 30m or 4h, or "off".'
-        yield Remark("bad-stall-after", "warning", text, f"metadata.annotations.{_STALL_AFTER}", value)
+        text = f'The annotation {STALL_ANNOTATION} is no duration, so it is ignored. Write one such as 30m or 4h, or "off".'
+        yield Remark("bad-stall-after", "warning", text, f"metadata.annotations.{STALL_ANNOTATION}", value)
 
 
 def _invalid(text: str, field: str, value: object = "") -> Remark:

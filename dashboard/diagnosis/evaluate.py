@@ -1,0 +1,116 @@
+"""Puts the rules' conclusion into a report."""
+
+from collections import Counter
+from typing import Literal
+
+from dashboard.diagnosis.finding import Finding
+from dashboard.diagnosis.inside import probe_wants
+from dashboard.diagnosis.notes import notes
+from dashboard.diagnosis.pod_status import summarise
+from dashboard.diagnosis.ranks import history
+from dashboard.diagnosis.rules.job import Conclusion, conclude
+from dashboard.diagnosis.rules.standing import launched
+from dashboard.diagnosis.runs import Run
+from dashboard.diagnosis.scene import Scene
+from dashboard.diagnosis.seating import placement_of
+from dashboard.diagnosis.wants import log_wants
+from dashboard.diagnosis.wording import fill_all, general_advice, job_values
+from dashboard.model.report import Attempt, Evaluation, JobState, PodSummary, Report, Verdict
+
+_MOST_ADVICE = 4
+
+
+def evaluate(scene: Scene) -> Evaluation:
+    conclusion = conclude(scene)
+    finding, job, head = conclusion.verdict, scene.job, scene.facts.head
+    runs = scene.attempts
+    shown = next((run for run in runs if finding and run.number == finding.attempt), runs[-1] if runs else None)
+    histories = [history(scene, run, conclusion.findings[run]) for run in runs] or [history(scene, None, finding)]
+    ranks = histories[runs.index(shown) if shown else 0].ranks()
+    pods = _pods(scene)
+    cut_short = scene.teardown_at is not None and conclusion.state not in ("failed", "succeeded")
+    report = Report(
+        namespace=scene.namespace,
+        name=scene.name,
+        uid=scene.facts.uid,
+        reported_state=job.reported_state,
+        state=_state_after_deletion(conclusion) if cut_short else conclusion.state,
+        last_state=conclusion.state if cut_short else None,
+        verdict=_verdict(scene, finding) if finding else None,
+        notes=notes(scene, conclusion, shown),
+        kind=job.kind,
+        api_version=job.api_version,
+        labels=job.metadata.labels,
+        created_at=job.metadata.creation_timestamp,
+        ended_at=job.ended_at or (scene.teardown_at if cut_short else None),
+        deleted_at=head.deleted_at,
+        rank_counts=dict(Counter(rank.state for rank in ranks)),
+        attempt_count=runs[-1].number if runs else 0,
+        gpus=sum(p.gpus for p in pods if p.node and not p.deleted and p.phase not in ("Succeeded", "Failed")),
+        ranks=ranks,
+        attempts=[_attempt(scene, run, conclusion) for run in runs],
+        pods=pods,
+        gaps=list(head.gaps),
+        placement=placement_of(scene, shown).basis,
+        tag_flag=None if shown and shown.log and shown.log.tagged else scene.launch.tag_flag,
+    )
+    logs, probes = log_wants(scene, finding), probe_wants(scene, finding)
+    closed = head.deleted_at is not None and all(pod.gone for pod in scene.facts.pods.values())
+    return Evaluation(report, histories, scene.wake_at, logs, probes, closed)
+
+
+def _state_after_deletion(conclusion: Conclusion) -> JobState:
+    """Nobody will retry a deleted job. One that was fine has no outcome."""
+    return "failed" if conclusion.verdict else "unknown"
+
+
+def _pods(scene: Scene) -> list[PodSummary]:
+    gpus: dict[int, float] = {}
+    pods = []
+    for pod in scene.facts.pods.values():
+        spec = pod.latest.spec
+        if id(spec.containers) not in gpus:
+            gpus[id(spec.containers)] = spec.gpus()
+        pods.append(summarise(pod, gpus[id(spec.containers)]))
+    return sorted(pods, key=lambda pod: (pod.role, len(pod.name), pod.name if pod.role == "worker" else ""))
+
+
+def _verdict(scene: Scene, finding: Finding) -> Verdict:
+    general = fill_all(general_advice()[finding.cause], job_values(scene, finding.pods))
+    run = next((run for run in scene.attempts if run.number == finding.attempt), None)
+    nodes = (pod.node for name in finding.pods if (pod := scene.pod_on(name, run)))
+    return Verdict(
+        finding.cause,
+        finding.confidence,
+        finding.summary,
+        finding.ranks,
+        finding.pods,
+        finding.evidence,
+        list(dict.fromkeys([*finding.advice, *general]))[:_MOST_ADVICE],
+        culprit_nodes=sorted(set(nodes) - {""}),
+        since=finding.since,
+        attempt=finding.attempt,
+        docs=f"/docs/causes#{finding.cause}",
+    )
+
+
+def _attempt(scene: Scene, run: Run, conclusion: Conclusion) -> Attempt:
+    finding = conclusion.findings[run]
+    if finding and finding.heals and finding is not conclusion.verdict and not run.over:
+        finding = None  # It may yet get through.
+    ended_at = run.ended_at or run.stopped_at
+    verdict = _verdict(scene, finding) if finding else None
+    state = _attempt_state(scene, run, finding)
+    return Attempt(run.number, run.started_at, ended_at, verdict, run.pod.name, run.stream, state, run.exit_code)
+
+
+def _attempt_state(
+    scene: Scene, run: Run, finding: Finding | None
+) -> Literal["starting", "running", "succeeded", "failed", "stopped", "unknown"]:
+    if run.succeeded:
+        return "succeeded"
+    if run.failed or (finding and finding.ends_run):
+        return "failed"
+    if run.stopped_at:
+        return "stopped"
+    return "unknown" if run.phase is None else "running" if launched(scene, run) else "starting"

@@ -1,0 +1,111 @@
+"""What is remembered of the cluster as a whole: nodes, queues, and which jobs wait while holding resources."""
+
+from collections import Counter, deque
+from collections.abc import Iterable
+from datetime import datetime
+
+import msgspec
+
+from dashboard.diagnosis.facts.job import JobFacts, PodFacts
+from dashboard.model.objects import Event, Node, condition
+from dashboard.model.observations import Contention, KernelLines, ObjectChanged, Rival, Sight
+from dashboard.model.units import parse_quantity
+
+_MOST_RIVALS = 20
+
+
+class Holding(msgspec.Struct):
+    namespace: str
+    name: str
+    holds: dict[str, float]
+    lacks: dict[str, float]
+    nodes: frozenset[str]
+
+
+def holding(facts: JobFacts, pods: Iterable[PodFacts] | None = None) -> Holding:
+    """What the job's pods hold and lack now; or what these did, before any was deleted."""
+    holds: dict[str, float] = {}
+    lacks: dict[str, float] = {}
+    demands: dict[int, dict[str, float]] = {}
+    nodes = set()
+    present = (pod.latest for pod in facts.newest.values() if not pod.gone and (pod.node or not pod.deleting_at))
+    for latest in present if pods is None else (pod.pod for pod in pods):
+        if latest.status.phase in ("Succeeded", "Failed"):
+            continue
+        shared = id(latest.spec.containers)
+        if shared not in demands:
+            demands[shared] = latest.spec.demand()
+        total = holds if latest.spec.node_name else lacks
+        for name, amount in (demands[shared] or {"pods": 1}).items():
+            total[name] = total.get(name, 0) + amount
+        nodes.add(latest.spec.node_name)
+    meta = facts.job.metadata
+    return Holding(meta.namespace, meta.name, holds, lacks, frozenset(nodes - {""}))
+
+
+def _add(amounts: Iterable[dict[str, float]]) -> dict[str, float]:
+    total: Counter[str] = Counter()
+    for amount in amounts:
+        total.update(amount)
+    return dict(total)
+
+
+class ClusterFacts:
+    def __init__(self) -> None:
+        self.nodes: dict[str, Node] = {}
+        self.node_events: dict[str, deque[ObjectChanged]] = {}
+        self.kernel: deque[KernelLines] = deque(maxlen=20)
+        self.queues: dict[str, set[str]] = {}
+        self.blind: dict[tuple[str, str], Sight] = {}
+        self.holdings: dict[str, Holding] = {}
+        self._sizes: tuple[dict[str, float], dict[str, float]] | None = None
+
+    def set_node(self, node: Node, deleted: bool) -> bool:
+        """Gives whether it was news."""
+        if not deleted and self.nodes.get(node.metadata.name) == node:
+            return False
+        if deleted:
+            self.nodes.pop(node.metadata.name, None)
+            self.node_events.pop(node.metadata.name, None)
+        else:
+            self.nodes[node.metadata.name] = node
+        self._sizes = None
+        return True
+
+    def keep_node_event(self, event: Event, change: ObjectChanged) -> bool:
+        """Keep it for pods that are seen later, if it tells of trouble. Gives whether it does."""
+        trouble = event.type != "Normal" or event.reason == "NodeNotReady"
+        if trouble:
+            self.node_events.setdefault(event.involved_object.name, deque(maxlen=8)).append(change)
+        return trouble
+
+    def contention(self, uid: str, at: datetime) -> Contention:
+        own = self.holdings[uid]
+        others = [held for other, held in self.holdings.items() if other != uid] if own.lacks else []
+        partial = sorted(
+            (held for held in others if held.holds and held.lacks), key=lambda held: (held.namespace, held.name)
+        )
+        capacity, largest = self._node_sizes() if own.lacks else ({}, {})
+
+        def wanted(amounts: dict[str, float]) -> dict[str, float]:
+            return {name: amount for name, amount in amounts.items() if name in own.lacks}
+
+        return Contention(
+            at,
+            uid,
+            rivals=tuple(Rival(held.namespace, held.name, held.holds, held.lacks) for held in partial[:_MOST_RIVALS]),
+            capacity=wanted(capacity),
+            largest=wanted(largest),
+            busy=wanted(_add(held.holds for held in others if not held.lacks)),
+            queues=tuple(sorted(self.queues.get(own.namespace, ()))[:50]),
+        )
+
+    def _node_sizes(self) -> tuple[dict[str, float], dict[str, float]]:
+        if self._sizes is None:
+            usable = (
+                n for n in self.nodes.values() if not n.spec.unschedulable and condition(n.status.conditions, "Ready")
+            )
+            sizes = [{name: parse_quantity(value) or 0 for name, value in n.status.allocatable.items()} for n in usable]
+            capacity = _add(sizes)
+            self._sizes = capacity, {name: max(size.get(name, 0) for size in sizes) for name in capacity}
+        return self._sizes

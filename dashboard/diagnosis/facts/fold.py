@@ -1,0 +1,153 @@
+"""Folds everything but pods and log lines into a job's facts. Each function gives whether it was news."""
+
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from dashboard.diagnosis.facts.job import JobFacts, Outage
+from dashboard.model.job import Job
+from dashboard.model.objects import Companion, EndpointSlice, Event, Hostfile, Node, condition
+from dashboard.model.observations import ObjectChanged, Sight
+from dashboard.model.report import Gap
+
+_MOST_EVENTS = 300
+_MOST_MARKS = 40
+_MOST_KEPT = 50
+_TELLING_REASONS = frozenset(
+    {"Preempted", "Evicted", "Evict", "Killing", "TaintManagerEviction", "NodeNotReady", "BackOff", "Stopped"}
+    | {"Suspended", "SuccessfulDelete", "Unschedulable", "Pulling", "NotTriggerScaleUp", "TriggeredScaleUp"}
+)
+_TAKING_DOWN = frozenset({"Restarting", "Aborting", "Aborted", "Terminating", "Terminated", "Completing"})
+_BLINDING = frozenset({"*", "jobs", "pods", "pods/log", "events", "nodes"})
+
+
+def fold_job(facts: JobFacts, job: Job, change: ObjectChanged) -> bool:
+    head, before = facts.head, facts.job
+    if head.deleted_at or (job == before and not change.deleted):
+        return False
+    head.job = job
+    facts.memo.clear()
+    if taken_down(job) and not taken_down(before) and (before.kind or job.outcome):
+        note_stop(facts, stated_stop(job) or change.at)
+    if change.deleted or job.metadata.deletion_timestamp:
+        begin_teardown(facts, job.metadata.deletion_timestamp or change.at)
+    if change.deleted:
+        head.deleted_at = change.at
+    facts.touch()
+    return True
+
+
+def taken_down(job: Job) -> bool:
+    """Its controller is removing its pods, or has done so."""
+    restarting = job.reported_state == "Restarting" and job.kind != "Job"  # An MPIJob restarts one pod only.
+    return job.suspended or job.outcome is not None or (job.reported_state in _TAKING_DOWN and not restarting)
+
+
+def stated_stop(job: Job) -> datetime | None:
+    """When it ended or was suspended, if its status says."""
+    suspended = condition(job.conditions, "Suspended") if job.suspended else None
+    return job.ended_at or (suspended.last_transition_time if suspended else None)
+
+
+def note_stop(facts: JobFacts, at: datetime) -> None:
+    facts.head.stops = [*facts.head.stops[-_MOST_KEPT:], at]
+    facts.touch()
+
+
+def begin_teardown(facts: JobFacts, at: datetime) -> bool:
+    if facts.head.teardown_at:
+        return False
+    facts.head.teardown_at = at
+    facts.touch()
+    return True
+
+
+def fold_event(facts: JobFacts, event: Event) -> bool:
+    about = event.involved_object
+    subject, key = f"{about.kind}/{about.name}", event.metadata.uid or event.metadata.name
+    key = key or f"{subject}/{event.reason}/{event.message[:60]}"
+    count = max(event.count, event.series.count if event.series else 0, 1)
+    marks = facts.marks.setdefault(subject, {})
+    mark = key[:8] if event.metadata.uid else key
+    if marks.get(mark, 0) >= count:
+        return False
+    marks.pop(mark, None)
+    marks[mark] = count
+    if len(marks) > _MOST_MARKS:
+        del marks[next(iter(marks))]
+    facts.touch("marks", subject)
+    if event.type != "Normal" or event.reason in _TELLING_REASONS:
+        facts.events[key] = event
+        facts.touch("events", key)
+        if len(facts.events) > _MOST_EVENTS:
+            _drop_commonest(facts)
+    return True
+
+
+def _drop_commonest(facts: JobFacts) -> None:
+    """A thousand pods that cannot be scheduled must not push out the one that was evicted."""
+    by_reason: dict[str, list[str]] = {}
+    for key, event in facts.events.items():
+        by_reason.setdefault(event.reason, []).append(key)
+    keys = max(by_reason.values(), key=len)
+    for key in keys[: max(len(keys) // 4, 1)]:
+        facts.drop("events", key)
+
+
+def fold_companion(facts: JobFacts, item: Companion | Hostfile | EndpointSlice, change: ObjectChanged) -> bool:
+    """Their deletion is no news: what they last said may still explain a verdict."""
+    section = {Companion: "companions", Hostfile: "hostfiles", EndpointSlice: "slices"}[type(item)]
+    kept, key = getattr(facts, section), f"{item.kind}/{item.metadata.name}"
+    before = kept.get(key)
+    if change.deleted or before == item or facts.head.teardown_at:
+        return False
+    kept[key] = item
+    facts.touch(section, key)
+    if len(kept) > _MOST_KEPT:
+        facts.drop(section, next(iter(kept)))
+    if isinstance(item, Companion):
+        _note_decisions(facts, item, before, change.at)
+    return True
+
+
+def _note_decisions(facts: JobFacts, item: Companion, before: Companion | None, at: datetime) -> None:
+    was = before.status.conditions if before else ()
+    for kind in ("FailureTarget", "Failed", "Evicted") if item.kind in ("Job", "JobSet", "Workload") else ():
+        found = condition(item.status.conditions, kind)
+        if found and not condition(was, kind) and not (kind == "Failed" and condition(was, "FailureTarget")):
+            note_stop(facts, found.last_transition_time or at)
+            if kind == "Evicted":
+                facts.head.evictions = [*facts.head.evictions[-_MOST_KEPT:], found]
+
+
+def fold_node(facts: JobFacts, node: Node, change: ObjectChanged) -> bool:
+    name = node.metadata.name
+    ready = condition(node.status.conditions, "Ready", None)
+    current = next((key for key, outage in facts.outages.items() if outage.node == name and not outage.until), None)
+    if ready is None or (ready.status == "True") == (current is None):
+        return False
+    at = ready.last_transition_time or change.at
+    if current is not None:
+        facts.outages[current].until = at
+    else:
+        current = f"{name}/{at.timestamp():.0f}"
+        facts.outages[current] = Outage(name, at, ready)
+    facts.touch("outages", current)
+    if len(facts.outages) > _MOST_EVENTS:
+        facts.drop("outages", next(iter(facts.outages)))
+    return True
+
+
+def fold_sight(facts: JobFacts, sight: Sight) -> bool:
+    head = facts.head
+    if sight.what not in _BLINDING or head.deleted_at or facts.job.outcome:
+        return False
+    index = next((i for i, gap in enumerate(head.gaps) if gap.what == sight.what and gap.end is None), None)
+    if sight.lost == (index is not None):
+        return False
+    if index is None:
+        head.gaps = [*head.gaps[-_MOST_KEPT:], Gap(sight.at, None, sight.what, sight.reason)]
+    else:
+        head.gaps[index] = replace(head.gaps[index], end=sight.at)
+    facts.touch()
+    return True

@@ -1,0 +1,113 @@
+"""Folds a pod's versions into its facts."""
+
+import itertools
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from dashboard.diagnosis.facts.job import JobFacts, PodFacts
+from dashboard.model.objects import Phase, Pod, Role
+from dashboard.model.observations import ObjectChanged
+from dashboard.model.units import EPOCH
+
+_MOST_RUNS = 30
+_MOST_LAUNCHERS = 30
+_MOST_REPLACED_WORKERS = 256
+
+
+def fold_pod(facts: JobFacts, pod: Pod, role: Role, change: ObjectChanged) -> bool:
+    """Gives whether it was news."""
+    uid = pod.metadata.uid or pod.metadata.name
+    known = facts.pods.get(uid)
+    if known and (known.gone or (known.latest == pod and not change.deleted)):
+        return False
+    _share_spec(facts, pod, known)
+    new = known is None
+    if known is None:
+        known = facts.pods[uid] = PodFacts(pod, role)
+    marked = pod.metadata.deletion_timestamp
+    if (marked or change.deleted) and not known.deleting_at:
+        grace = timedelta(seconds=min(max(pod.metadata.deletion_grace_period_seconds, 0), 10**7))
+        known.deleting_at = marked - grace if marked else change.at
+        known.deletion_noticed_at = change.at
+        known.missed = change.missed and not marked
+    if known.deleting_at or facts.head.teardown_at:
+        known.later = pod
+    else:
+        known.pod = pod
+    known.gone = change.deleted
+    _fold_runs(known, pod, change.at)
+    facts.index(known)
+    facts.touch("pods", uid)
+    if new:
+        _forget_old(facts, known)
+    return True
+
+
+def _share_spec(facts: JobFacts, pod: Pod, known: PodFacts | None) -> None:
+    """A job's workers are alike, so thousands of them can hold one copy of their containers."""
+    like = known or next(reversed(facts.pods.values()), None)
+    if like and like.pod.spec.containers == pod.spec.containers:
+        pod.spec.containers = like.pod.spec.containers
+    if like and like.pod.metadata.owner_references == pod.metadata.owner_references:
+        pod.metadata.owner_references = like.pod.metadata.owner_references
+
+
+def _fold_runs(known: PodFacts, pod: Pod, at: datetime) -> None:
+    status = pod.main_status
+    if status is None:
+        return
+    # While a container waits to be restarted, its count still belongs to the run that ended.
+    earlier = status.restart_count if status.state.waiting else status.restart_count - 1
+    for restart, phase in ((earlier, status.last_state.terminated), (status.restart_count, status.state.terminated)):
+        if phase is not None and restart >= 0:
+            _end_run(known, restart, phase, at)
+    if status.state.running and status.restart_count not in known.runs:
+        known.runs[status.restart_count] = replace(status.state.running, container_id=status.container_id)
+    for restart in sorted(known.runs)[:-_MOST_RUNS]:
+        del known.runs[restart]
+
+
+def _end_run(known: PodFacts, restart: int, phase: Phase, at: datetime) -> None:
+    started = phase.started_at if phase.started_at != EPOCH else None
+    if phase.reason == "ContainerStatusUnknown" and not started:
+        # The kubelet lost track, and counts a restart that never happened. What ended is the run that was open.
+        restart = max(known.runs, default=0)
+        if restart in known.runs and known.runs[restart].exit_code is not None:
+            return
+    before = known.runs.get(restart)
+    if before and before.exit_code is not None:
+        return
+    known.runs[restart] = replace(
+        phase,
+        exit_code=phase.exit_code or 0,
+        started_at=started or (before.started_at if before else phase.finished_at),
+        finished_at=phase.finished_at or (at if at != EPOCH else None),
+    )
+    known.noticed_at = at
+
+
+def _forget_old(facts: JobFacts, new: PodFacts) -> None:
+    if new.role == "launcher":
+        launchers = [pod for pod in facts.pods.values() if pod.role == "launcher"]
+        old = list(itertools.takewhile(lambda pod: pod.gone, launchers[:-_MOST_LAUNCHERS]))
+    elif len(facts.pods) - len(facts.newest) > _MOST_REPLACED_WORKERS:
+        replaced = (pod for pod in facts.pods.values() if pod.gone and facts.newest.get(pod.name) is not pod)
+        old = list(replaced)[: _MOST_REPLACED_WORKERS // 2]
+    else:
+        return
+    for pod in old:
+        _forget(facts, pod)
+
+
+def _forget(facts: JobFacts, pod: PodFacts) -> None:
+    if pod.role == "launcher":
+        facts.head.forgotten_attempts += max(pod.runs, default=-1) + 1
+        facts.touch()
+    if facts.newest.get(pod.name) is pod:
+        del facts.newest[pod.name]
+        facts.drop("marks", f"Pod/{pod.name}")
+    facts.drop("pods", pod.uid)
+    facts.drop("samples", pod.uid)
+    for key in [key for key, log in facts.logs.items() if log.stream.pod_uid == pod.uid]:
+        facts.drop("logs", key)

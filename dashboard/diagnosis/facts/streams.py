@@ -1,0 +1,75 @@
+"""Folds log lines and log states into a job's facts."""
+
+import re
+
+from msgspec.structs import replace
+
+from dashboard.diagnosis.facts.job import JobFacts, PodFacts
+from dashboard.diagnosis.logs.catalogue import Catalogue
+from dashboard.diagnosis.logs.record import LogFacts
+from dashboard.diagnosis.logs.scanner import scan
+from dashboard.model.objects import Member, Meta, Pod
+from dashboard.model.observations import Filed, LogLines, LogStatus, LogStream
+
+_MOST_RUNS_WITH_LOGS = 30
+_NANOSECONDS = re.compile(rb"[\dT:-]{19}\.\d{7}")
+
+
+def fold_log(facts: JobFacts, observation: LogLines | LogStatus, catalogue: Catalogue) -> tuple[Filed | None, bool]:
+    """Gives the observation as filed, and whether it was more than ordinary output."""
+    stream = _resolve(facts, observation.stream)
+    log = facts.logs.get(stream.key)
+    if log is None:
+        log = facts.logs[stream.key] = LogFacts(stream)
+        facts.drop("logs", replace(stream, restart=stream.restart - _MOST_RUNS_WITH_LOGS).key)
+    elif isinstance(observation, LogStatus) and (log.state, log.reason) == (observation.state, observation.reason):
+        return None, False
+    facts.touch("logs", stream.key)
+    if isinstance(observation, LogStatus):
+        if log.state == "following":
+            log.interrupted_at = observation.at
+        if observation.state == "following":
+            log.followed, log.interrupted_at = True, None
+        log.state, log.reason = observation.state, observation.reason
+        return Filed(facts.uid, replace(observation, stream=stream)), True
+    chunk = _unseen(log, replace(observation, stream=stream))
+    if not chunk.data:
+        return None, False
+    first = log.lines + chunk.skipped + 1
+    telling, news = scan(log, chunk, catalogue)
+    return Filed(facts.uid, chunk, first, tuple(dict.fromkeys(telling))), news
+
+
+def _unseen(log: LogFacts, chunk: LogLines) -> LogLines:
+    """Less the lines that were read before, as when a tail is fetched twice. A cursor already rules that out.
+
+    The kubelet's stamps have nanoseconds, so the last line read identifies itself wherever it comes again.
+    """
+    data = chunk.data
+    if chunk.cursor or not chunk.stamped:
+        return chunk
+    mark = log.last_line.encode("latin-1")
+    if mark and data[:19] <= mark[:19] and (found := data.rfind(mark)) >= 0:
+        data = data[found:].partition(b"\n")[2]
+    if data:
+        last = data[data.rfind(b"\n", 0, -1) + 1 :][:200]
+        log.last_line = last.decode("latin-1") if _NANOSECONDS.match(last) else ""
+    return replace(chunk, data=data)
+
+
+def _resolve(facts: JobFacts, stream: LogStream) -> LogStream:
+    """With the pod's UID and the container's name. A log whose pod was never seen brings a sketch of it."""
+    pod = facts.pods.get(stream.pod_uid) or facts.newest.get(stream.pod) or _sketch(facts, stream)
+    container = stream.container or pod.pod.spec.main.name
+    return LogStream(stream.namespace, stream.pod, container, stream.restart, pod.uid)
+
+
+def _sketch(facts: JobFacts, stream: LogStream) -> PodFacts:
+    name = facts.job.metadata.name
+    member = Member(name, "worker" if stream.pod.rpartition("-worker-")[2].isdigit() else "launcher")
+    pod = Pod("v1", "Pod", Meta(stream.pod, stream.namespace, stream.pod_uid), member=member, sketch=True)
+    sketched = PodFacts(pod, member.role)
+    facts.pods[sketched.uid] = sketched
+    facts.index(sketched)
+    facts.touch("pods", sketched.uid)
+    return sketched

@@ -1,0 +1,205 @@
+"""Loads and checks log signatures: rankwatch's own, and a site's."""
+
+import functools
+import re
+import string
+import tomllib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import re2
+
+from dashboard.diagnosis.lines import read_line
+from dashboard.model.errors import UserError
+from dashboard.model.report import Cause, Confidence
+
+BUILT_IN = Path(__file__).parent / "signatures"
+JOB_VALUES = frozenset(
+    {"who", "job", "kind", "namespace", "pod", "node", "launcher", "container", "pod_spec", "resources", "image"}
+    | {"memory_limit", "more_memory", "worker", "slots", "slots_field", "workers", "gpus", "export"}
+)
+"""What a summary or advice may name besides the signature's own captures."""
+
+
+class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The fields are explained in docs/extending.md."""
+
+    id: Annotated[str, msgspec.Meta(pattern="^[a-z0-9-]+$")]
+    role: Literal["cause", "symptom", "exit", "harmless"]
+    pattern: str
+    hits: Annotated[tuple[str | dict[str, str], ...], msgspec.Meta(min_length=1)]
+    misses: tuple[str, ...] = ()
+    span: Annotated[int, msgspec.Meta(ge=0, le=200)] = 0
+    details: tuple[str, ...] = ()
+    cause: Cause | None = None
+    confidence: Confidence = "likely"
+    summary: str = ""
+    advice: tuple[str, ...] = ()
+    note: str = ""
+    fatal: bool = False
+    generic: bool = False
+    weak: bool = False
+    excuses: bool = False
+    blames: Literal["printer", "nobody"] = "printer"
+
+
+def _options(**wanted: Any) -> Any:
+    options = re2.Options()
+    for name, value in {"log_errors": False, "never_nl": True, "max_mem": 64 << 20, **wanted}.items():
+        setattr(options, name, value)
+    return options
+
+
+@functools.cache
+def _compiled(pattern: str) -> Any:
+    return re2.compile(_numbered(pattern).encode(), _options(max_mem=2 << 20))
+
+
+def _numbered(pattern: str) -> str:
+    """Each branch of a pattern may capture the same name, which RE2 would not tell apart."""
+    return re.sub(r"\(\?P?<(\w+)>", lambda group: f"(?P<{group[1]}__{group.start()}>", pattern)
+
+
+def _groups(pattern: Any, found: Any) -> dict[str, str]:
+    values = ((_name(name), found.group(index)) for name, index in pattern.groupindex.items())
+    return {name: value.decode(errors="replace").strip() for name, value in values if value}
+
+
+def _name(group: bytes | str) -> str:
+    return (group.decode() if isinstance(group, bytes) else group).rpartition("__")[0]
+
+
+def captures(signature: Signature, text: str) -> dict[str, str] | None:
+    """What the signature's pattern captures in a line, or None if it does not match."""
+    pattern = _compiled(signature.pattern)
+    found = pattern.search(text.encode())
+    return _groups(pattern, found) if found else None
+
+
+def detail_captures(signature: Signature, lines: Iterable[str]) -> dict[str, str]:
+    """What its details capture in a message's lines. They are joined first, since launchers wrap them anywhere."""
+    joined = " ".join(" ".join(lines).split()).encode()
+    taken: dict[str, str] = {}
+    for pattern in map(_compiled, signature.details):
+        for found in pattern.finditer(joined):
+            for name, value in _groups(pattern, found).items():
+                taken[name] = (
+                    f"{taken[name]},{value}" if name == "culprits" and name in taken else taken.get(name, value)
+                )
+    return taken
+
+
+class Catalogue:
+    """All signatures, in the order in which they claim a line: a site's first, generic ones last."""
+
+    def __init__(self, signatures: Iterable[Signature]) -> None:
+        self._ordered = sorted(signatures, key=lambda signature: signature.generic)
+        self.by_id = {signature.id: signature for signature in self._ordered}
+        self._set = re2.Set.SearchSet(_options())
+        for signature in self._ordered:
+            self._set.Add(signature.pattern.encode())
+        self._set.Compile()
+        # In a chunk a line's text follows a timestamp and prefixes, so `^` there means "after a space or a colon".
+        loose = (re.sub(r"(?<![\[\\])\^", "(?:^|[ :])", signature.pattern) for signature in self._ordered)
+        either = "(?m)" + "|".join(f"(?:{pattern})" for pattern in loose)
+        self._anywhere = re2.compile(either.encode(), _options(never_capture=True, max_mem=128 << 20))
+
+    def next_candidate(self, data: bytes, start: int) -> int:
+        """An offset inside the first line from `start` on that some signature may match, or -1."""
+        found = self._anywhere.search(data, start)
+        return int(found.start()) if found else -1
+
+    def match(self, text: str) -> tuple[Signature, dict[str, str]] | None:
+        indexes = self._set.Match(text.encode())
+        if not indexes:
+            return None
+        signature = self._ordered[min(indexes)]
+        return signature, captures(signature, text) or {}
+
+
+@functools.cache
+def load_catalogue(folders: tuple[Path, ...] = ()) -> Catalogue:
+    """A site's signature replaces a built-in one with the same id. A bad one is refused with its file and reason."""
+    signatures: dict[str, Signature] = {}
+    for folder in folders:
+        if not folder.is_dir():
+            raise UserError(f"--signatures: {folder} is not a folder")
+        for path, signature in read_folder(folder):
+            problem = "its id is used twice" if signature.id in signatures else next(problems(signature), None)
+            if problem:
+                raise UserError(f"{path}: signature {signature.id}: {problem}")
+            signatures[signature.id] = signature
+    for _, signature in read_folder(BUILT_IN):
+        signatures.setdefault(signature.id, signature)
+    try:
+        return Catalogue(signatures.values())
+    except re2.error:
+        raise UserError("--signatures: together the patterns are too large to compile") from None
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    signature: list[Signature]
+
+
+def read_folder(folder: Path) -> Iterator[tuple[Path, Signature]]:
+    for path in sorted(folder.glob("*.toml")):
+        try:
+            raw = path.read_bytes()
+            text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+            entries = msgspec.convert(tomllib.loads(text), _File).signature
+        except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
+            raise UserError(f"{path}: {error}") from None
+        yield from ((path, signature) for signature in entries)
+
+
+def problems(signature: Signature) -> Iterator[str]:
+    """Everything wrong with a signature, its own sample lines included."""
+    names = set(JOB_VALUES)
+    for pattern in (signature.pattern, *signature.details):
+        try:
+            names |= {_name(name) for name in _compiled(pattern).groupindex}
+        except re2.error as error:
+            reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
+            yield f"{pattern!r} is not a valid RE2 pattern: {reason}"
+            return
+    if captures(signature, "") is not None:
+        yield "its pattern matches an empty line"
+    if signature.role == "cause" and not (signature.cause and signature.summary):
+        yield "a signature with role = 'cause' needs a cause and a summary"
+    yield from _template_problems((signature.summary, signature.note, *signature.advice), names)
+    for sample in signature.hits:
+        yield from _sample_problems(signature, {"line": sample} if isinstance(sample, str) else sample)
+    yield from (
+        f"it matches its miss {miss!r}" for miss in signature.misses if sample_captures(signature, miss) is not None
+    )
+
+
+def _template_problems(templates: Iterable[str], names: set[str]) -> Iterator[str]:
+    for template in templates:
+        try:
+            fields = [(field, spec or how) for _, field, spec, how in string.Formatter().parse(template)]
+        except ValueError as error:
+            yield f"{template!r}: {error}; write a brace twice"
+            continue
+        for field, extra in fields:
+            if field is not None and (field not in names or extra):
+                yield f"{{{field}}} is neither a capture nor one of: {', '.join(sorted(JOB_VALUES))}"
+
+
+def sample_captures(signature: Signature, sample: str) -> dict[str, str] | None:
+    texts = [read_line(line.encode(), stamped=False).text for line in sample.split("\n")]
+    first = captures(signature, texts[0])
+    return None if first is None else {**detail_captures(signature, texts[: signature.span + 1]), **first}
+
+
+def _sample_problems(signature: Signature, sample: dict[str, str]) -> Iterator[str]:
+    line = sample.get("line", "")
+    found = sample_captures(signature, line)
+    if found is None:
+        yield f"it does not match its hit {line!r}"
+        return
+    for name, value in sample.items():
+        if name != "line" and found.get(name) != value:
+            yield f"in {line!r} it captures {name} = {found.get(name)!r}, not {value!r}"

@@ -1,0 +1,174 @@
+"""Records matched messages in a log's facts, folding repeats together and forgetting what the job got past."""
+
+import re
+
+from dashboard.diagnosis.launch import short_host
+from dashboard.diagnosis.lines import MAX_RANKS, Line
+from dashboard.diagnosis.logs.catalogue import Catalogue, Signature, detail_captures
+from dashboard.diagnosis.logs.record import WENT_ON, Hit, LogFacts, OpenHit
+
+_MOST_HITS = 96
+_MOST_ALIKE = 8
+_MOST_HOSTS = 64
+_MOST_OPEN = 8
+_QUOTE_WIDTH = 400
+_QUOTE_LINES = 12
+_WHO = frozenset({"rank", "app_rank", "group_rank", "comm_rank", "host", "pid", "size"})
+
+_PRINTER = re.compile(
+    r"\[(?:[\d.]+\] \[)?([a-z0-9][\w.-]{0,250}):\d+[\] :]"  # Open MPI and UCX: [host:pid]
+    r"|(?:\[[\d :-]+\] )?([a-z0-9][\w.-]{0,250}):\d+:\d+ \[\d+\] "  # NCCL: host:pid:tid [device]
+    r"|\[([a-z0-9][\w.-]{0,250})\]\[\[\d+,1\],(\d{1,6})\]"  # Open MPI's transports: [host][[job,1],rank]
+)
+_RULE = re.compile(r"-{70,}$|={70,}$")
+
+
+def record(log: LogFacts, signature: Signature, captures: dict[str, str], line: Line) -> bool:
+    """Gives whether it is news, not a repeat."""
+    quote = _clip(line.full, line.text)
+    hit = Hit(signature.id, log.lines, quote, line.at, {}, line.mpi_rank, line.app_rank, line.host)
+    hit.progress, hit.output_at, hit.last_at = log.progress, log.output_at, line.at
+    if printer := _PRINTER.match(line.text):
+        hit.host = short_host(printer[1] or printer[2] or printer[3])
+        hit.mpi_rank = _rank(printer[4]) if printer[4] else hit.mpi_rank
+    _seat(log, hit)
+    _absorb(log, hit, captures)
+    if signature.span:
+        _absorb(log, hit, {**detail_captures(signature, [line.text]), **captures})
+        log.hits.append(hit)
+        log.open = [
+            *log.open[1 - _MOST_OPEN :],
+            OpenHit(hit.line, [line.text], [quote], signature.span, signature.excuses),
+        ]
+        _trim(log)
+        return True
+    if _merge(log, hit, lasting=signature.role == "harmless"):
+        return False
+    log.hits.append(hit)
+    _trim(log)
+    return True
+
+
+def excused(log: LogFacts, signature: Signature) -> bool:
+    """Whether this is the traceback of an exception that Python has announced as ignored."""
+    pending = next((pending for pending in log.open if pending.excuses), None)
+    if pending and signature.role == "cause":
+        pending.excuses = False
+    return pending is not None and not signature.fatal and signature.role != "exit"
+
+
+def extend(log: LogFacts, line: Line, catalogue: Catalogue) -> bool:
+    """Give the line to every message that waits for more. Gives whether it added a detail to one."""
+    added = False
+    for pending in list(log.open):
+        hit = next((hit for hit in reversed(log.hits) if hit.line == pending.line), None)
+        signature = catalogue.by_id.get(hit.signature) if hit else None
+        if hit is None or signature is None:
+            log.open.remove(pending)
+            continue
+        pending.left = 0 if _RULE.match(line.text) else pending.left - 1
+        if line.text.strip():
+            pending.texts.append(line.text[:_QUOTE_WIDTH])
+            pending.quotes.append(_clip(line.full, line.text))
+            found = detail_captures(signature, pending.texts)
+            news = {
+                k: v for k, v in found.items() if k not in hit.captures or (k == "culprits" and v != hit.captures[k])
+            }
+            if news:
+                _absorb(log, hit, news)
+                hit.quote = "\n".join(pending.quotes[:_QUOTE_LINES])
+                added = True
+        if pending.left <= 0:
+            log.open.remove(pending)
+            if _merge(log, hit, lasting=signature.role == "harmless"):
+                log.hits = [other for other in log.hits if other is not hit]
+    return added
+
+
+def _clip(full: str, text: str) -> str:
+    """The line as printed. Of a very long one, the message's own start."""
+    if len(full) <= _QUOTE_WIDTH:
+        return full.rstrip()
+    start = 0 if len(full) - len(text) < 80 else len(full) - len(text)
+    return (
+        ("…" if start else "") + full[start : start + _QUOTE_WIDTH] + ("…" if len(full) > start + _QUOTE_WIDTH else "")
+    )
+
+
+def _rank(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"[0-9]{1,6}", text) and int(text) < MAX_RANKS else None
+
+
+def _absorb(log: LogFacts, hit: Hit, captures: dict[str, str]) -> None:
+    """Take in captures. Some names have a fixed meaning; see docs/extending.md."""
+    hit.captures.update({name: value[: 4000 if name == "culprits" else 300] for name, value in captures.items()})
+    if "map_host" in captures:
+        log.map_host = short_host(captures["map_host"])
+    if "map_rank" in captures and log.map_host and (rank := _rank(captures["map_rank"])) is not None:
+        log.seats[rank] = log.map_host
+    if size := _rank(captures.get("size", "")):
+        if size > (log.size or size):
+            log.app_seats.clear()
+        log.size = max(log.size or 0, size)
+    if "host" in captures:
+        hit.host = short_host(captures["host"][:300])
+    if "rank" in captures:
+        hit.mpi_rank = _rank(captures["rank"])
+    if "app_rank" in captures:
+        hit.app_rank = _rank(captures["app_rank"])
+    if "comm_rank" in captures and (rank := _rank(captures["comm_rank"])) is not None and size == log.size:
+        log.app_seats.setdefault(rank, hit.host)  # NCCL numbers each communicator afresh; the largest is the world.
+    if "host" in hit.captures and hit.host:
+        # Only a message that itself names both says where a rank is: the printer may speak of another's host.
+        if "rank" in hit.captures and hit.mpi_rank is not None:
+            log.seats[hit.mpi_rank] = hit.host
+        if "app_rank" in hit.captures and hit.app_rank is not None:
+            log.app_seats[hit.app_rank] = hit.host
+    rank = hit.mpi_rank if hit.app_rank is None else hit.app_rank
+    rank = _rank(hit.captures.get("group_rank", "")) if rank is None else rank
+    hit.ranks = set() if rank is None else {rank}
+    hit.hosts = [hit.host] if hit.host else []
+
+
+def _seat(log: LogFacts, hit: Hit) -> None:
+    """A line with both a rank prefix and its printer's host."""
+    if hit.host and hit.mpi_rank is not None:
+        log.seats.setdefault(hit.mpi_rank, hit.host)
+    if hit.host and hit.app_rank is not None:
+        log.app_seats.setdefault(hit.app_rank, hit.host)
+
+
+def _gist(hit: Hit) -> dict[str, str]:
+    return {name: value for name, value in hit.captures.items() if name not in _WHO and not name.startswith("map_")}
+
+
+def _merge(log: LogFacts, hit: Hit, lasting: bool) -> bool:
+    """Fold a repeat into its first. Trouble that comes again after real progress is a new message."""
+    still_open = {pending.line for pending in log.open}
+    alike = [
+        other
+        for other in log.hits
+        if other.signature == hit.signature and other.line < hit.line and other.line not in still_open
+        if lasting or hit.progress - other.progress < WENT_ON
+    ]
+    gist = _gist(hit)
+    twin = next((other for other in alike if _gist(other) == gist), alike[-1] if len(alike) >= _MOST_ALIKE else None)
+    if twin is None:
+        return False
+    twin.count += 1
+    twin.last_at, twin.progress = hit.at, hit.progress
+    twin.ranks |= hit.ranks
+    if hit.host and hit.host not in twin.hosts and len(twin.hosts) < _MOST_HOSTS:
+        twin.hosts.append(hit.host)
+    return True
+
+
+def _trim(log: LogFacts) -> None:
+    """Past the limit, drop the oldest message that the job survived and printed again later; else a middle one."""
+    if len(log.hits) <= _MOST_HITS:
+        return
+    last = {hit.signature: hit for hit in log.hits}
+    spent = (
+        i for i, hit in enumerate(log.hits) if log.progress - hit.progress >= WENT_ON and last[hit.signature] is not hit
+    )
+    del log.hits[next(spent, _MOST_HITS * 2 // 3)]

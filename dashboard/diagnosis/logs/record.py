@@ -1,0 +1,91 @@
+"""What is remembered of one container run's log. Bounded, however long the log is."""
+
+from datetime import datetime
+
+import msgspec
+
+from dashboard.model.observations import LogCursor, LogState, LogStream
+
+WENT_ON = 9
+"""This much progress after a message means that the job survived it: three lines that look like training steps."""
+
+
+class Hit(msgspec.Struct, omit_defaults=True):
+    """A message that a signature matched, together with its repeats in the same spell of trouble."""
+
+    signature: str
+    line: int
+    quote: str
+    at: datetime | None = None
+    captures: dict[str, str] = {}
+    mpi_rank: int | None = None
+    app_rank: int | None = None
+    host: str = ""
+    """The host that it is about, else the one that printed it."""
+    progress: int = 0
+    """The log's progress when it was last printed."""
+    output_at: datetime | None = None
+    """The time of the last ordinary line before it."""
+    count: int = 1
+    last_at: datetime | None = None
+    ranks: set[int] = set()
+    """Every rank that printed it, or that it is about."""
+    hosts: list[str] = []
+
+
+class OpenHit(msgspec.Struct):
+    """A message whose later lines have yet to come."""
+
+    line: int
+    texts: list[str]
+    quotes: list[str]
+    left: int
+    excuses: bool = False
+    """The exception that follows it is one that Python ignored."""
+
+
+class TailLine(msgspec.Struct, array_like=True, gc=False):
+    number: int
+    raw: str
+    """With its timestamp, if the log has them."""
+
+
+class LogFacts(msgspec.Struct, omit_defaults=True):
+    stream: LogStream
+    state: LogState = "interrupted"
+    reason: str = ""
+    followed: bool = False
+    """It has been read up to the present at some time."""
+    interrupted_at: datetime | None = None
+    """When that stopped being so, unless it was because rankwatch itself stopped."""
+    cursor: LogCursor | None = None
+    stamped: bool = False
+    lines: int = 0
+    last_line: str = ""
+    first_at: datetime | None = None
+    last_at: datetime | None = None
+
+    output: int = 0
+    """Ordinary lines: neither a known message nor part of one."""
+    progress: int = 0
+    """Ordinary lines, weighed by how much they look like work being done."""
+    first_output_at: datetime | None = None
+    output_at: datetime | None = None
+    heard_at: datetime | None = None
+    """When the last ordinary line came, by rankwatch's own clock if it was listening."""
+    longest_pause: float = 0
+    tail: list[TailLine] = []
+
+    hits: list[Hit] = []
+    open: list[OpenHit] = []
+    wary: int = 0
+    """For this many more lines, each is checked for being the debris of a message."""
+    boxed: int = 0
+    """Inside one of Open MPI's help boxes: the most lines that it can still have."""
+
+    seats: dict[int, str] = {}
+    """Host by MPI rank, where the log states it."""
+    app_seats: dict[int, str] = {}
+    size: int | None = None
+    map_host: str = ""
+    tagged: bool = False

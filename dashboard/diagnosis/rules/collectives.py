@@ -1,0 +1,58 @@
+"""Names the rank that a collective waited for. The ranks that print a time-out are the ones that waited."""
+
+import re
+
+from dashboard.diagnosis.finding import Finding
+from dashboard.diagnosis.phrases import ranks_named, sentence, who
+from dashboard.diagnosis.rules.trouble import Message
+from dashboard.diagnosis.runs import Run
+from dashboard.diagnosis.scene import Scene
+from dashboard.diagnosis.seating import placement_of
+
+
+def name_stragglers(scene: Scene, run: Run, spell: list[Message], finding: Finding) -> None:
+    """Adds the culprits to a hang, if the messages single any out."""
+    timeouts = [m for m in spell if m.signature.cause == "hang"]
+    placement = placement_of(scene, run)
+    stated = [m for m in timeouts if "culprits" in m.hit.captures]
+    if stated:
+        ranks = sorted({int(number) for number in re.findall(r"\d{1,6}", stated[-1].hit.captures["culprits"])})
+        reason, proof = "is the one that the others wait for", stated[-1]
+    elif behind := _behind(timeouts):
+        ranks, reason, proof = sorted(behind.hit.ranks), "most likely never reached it, being behind the others", behind
+    else:
+        waiters = {rank for m in timeouts for rank in m.hit.ranks}
+        known = placement.basis != "unknown" or bool(run.log and run.log.size)
+        silent = (set(placement.hosts) if known else set(range(max(waiters, default=0)))) - waiters
+        if len(silent) != 1 or len(waiters) < (1 if known else 2):
+            if waiters:
+                finding.summary += " " + sentence(
+                    f"{ranks_named(sorted(waiters))} waited; the log does not single out the rank that was late"
+                )
+            return
+        ranks, reason, proof = (
+            sorted(silent),
+            "most likely never joined it: every other rank reports the wait",
+            timeouts[0],
+        )
+    finding.ranks = ranks
+    hosts = {host for rank in ranks if (host := placement.host_of(rank))}
+    finding.pods = sorted({name for host in hosts if (name := scene.pod_name(host, run))})
+    reason = reason.replace("is the one", "are the ones") if len(ranks) > 1 else reason
+    finding.summary += " " + sentence(f"{who(ranks, finding.pods)} {reason}")
+    if proof.evidence not in finding.evidence:
+        finding.evidence.append(proof.evidence)
+
+
+def _behind(timeouts: list[Message]) -> Message | None:
+    """The minority of ranks whose last enqueued collective is older than everyone else's, in one process group."""
+    counted = [m for m in timeouts if m.hit.captures.get("enqueued", "").lstrip("-").isdecimal() and m.hit.ranks]
+    group = counted[0].hit.captures.get("group") if counted else None
+    counted = [m for m in counted if m.hit.captures.get("group") == group]
+    waited_at = [int(m.hit.captures["seq"]) for m in timeouts if m.hit.captures.get("seq", "").isdecimal()]
+    if not counted:
+        return None
+    least = min(counted, key=lambda m: int(m.hit.captures["enqueued"]))
+    # Healthy ranks run ahead by different amounts, so being behind them is not enough if the stuck one is known.
+    ahead = min(waited_at) if waited_at else max(int(m.hit.captures["enqueued"]) for m in counted)
+    return least if int(least.hit.captures["enqueued"]) < ahead else None

@@ -1,0 +1,95 @@
+"""Reads launchers' and runtimes' reports of dead processes, and picks the one that died first of its own accord."""
+
+from dataclasses import dataclass, field
+
+from dashboard.diagnosis.phrases import signal_number
+from dashboard.diagnosis.rules.trouble import Message
+from dashboard.diagnosis.runs import Run
+from dashboard.diagnosis.scene import Scene
+from dashboard.diagnosis.seating import locate
+
+CRASH_SIGNALS = frozenset({4, 7, 8, 11})
+_FATAL_SIGNALS = CRASH_SIGNALS | {6, 9, 15}
+
+
+@dataclass
+class Death:
+    message: Message
+    rank: int | None
+    host: str
+    signal: int | None
+    code: int | None
+    also: list[Message] = field(default_factory=list)
+    """Other reports of the same death."""
+    among: set[int] = field(default_factory=set)
+    """When several ranks were reported alike and none stands out."""
+
+    @property
+    def may_be_cleanup(self) -> bool:
+        """The launcher itself ends the survivors in this way."""
+        return self.signal in (1, 2, 13, 15) or (self.signal == 9 and self.message.signature.weak)
+
+
+def _how(captures: dict[str, str]) -> tuple[int | None, int | None]:
+    """The signal and the exit code. A shell in between turns a signal into 128 + N, Python into -N or 256 - N."""
+    if "signal" in captures:
+        return signal_number(captures["signal"]), None
+    text = captures.get("code", captures.get("status", ""))
+    if not text.lstrip("-").isdecimal() or len(text) > 12 or text.startswith("--"):
+        return None, None
+    code = int(text)
+    if "status" in captures and (code in _FATAL_SIGNALS or code >= 256):
+        if code in _FATAL_SIGNALS:
+            return code, None
+        code >>= 8
+    return next(((n, None) for n in (-code, code - 128, 256 - code) if n in _FATAL_SIGNALS), (None, code))
+
+
+def deaths(scene: Scene, run: Run, spell: list[Message]) -> list[Death]:
+    found = []
+    for message in spell:
+        if message.signature.role == "exit":
+            rank, host = locate(scene, run, message.hit)
+            found.append(Death(message, rank, host, *_how(message.hit.captures)))
+    return found
+
+
+def first_death(reported: list[Death], victims: set[int], victim_hosts: set[str]) -> Death | None:
+    """`victims` complained of a peer before they ended, so their ends say nothing."""
+
+    def victim(death: Death) -> bool:
+        if death.signal in CRASH_SIGNALS or (death.signal == 9 and not death.may_be_cleanup):
+            return False
+        return death.rank in victims or (death.rank is None and death.host in victim_hosts)
+
+    def order(death: Death) -> tuple[bool, bool, bool, int]:
+        hard = death.signal in CRASH_SIGNALS or death.signal == 9
+        mute = death.signal is None and death.code is None and death.rank is None
+        return mute, death.may_be_cleanup, not hard, death.message.hit.line
+
+    candidates = sorted((death for death in reported if not victim(death)), key=order)
+    if not candidates:
+        return None
+    first = candidates[0]
+    hit = first.message.hit
+    if first.may_be_cleanup and len(hit.ranks) > 1:
+        first.among = hit.ranks - victims
+        first.rank = min(first.among) if len(first.among) == 1 else None
+        first.host = first.host if len(hit.hosts) == 1 else ""
+    for other in candidates[1:]:
+        if _same_death(first, other):
+            first.rank = other.rank if first.rank is None and not first.among else first.rank
+            first.host = first.host or ("" if first.among else other.host)
+            first.code = other.code if first.code is None and first.signal is None else first.code
+            first.also.append(other.message)
+    return first
+
+
+def _same_death(first: Death, other: Death) -> bool:
+    if other.may_be_cleanup and not first.may_be_cleanup:
+        return False
+    ranks_agree = None in (first.rank, other.rank) or first.rank == other.rank
+    hosts_agree = not first.host or not other.host or first.host == other.host
+    # A signal handler or a wrapper can turn a signal into an exit code, but hardly into another signal.
+    ends_agree = first.signal == other.signal or other.signal is None or (first.signal, other.signal) == (None, 6)
+    return ranks_agree and hosts_agree and ends_agree and (other.rank is not None or bool(other.host))

@@ -1,0 +1,287 @@
+"""Pods that died or were taken away, as Kubernetes tells it. This beats whatever mpirun printed about it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from dashboard.diagnosis.facts.job import PodFacts
+from dashboard.diagnosis.finding import Finding, cite_event, cite_status, family_of
+from dashboard.diagnosis.phrases import gist, listed, ranks_named, sentence
+from dashboard.diagnosis.rules.memory import memory_limit
+from dashboard.diagnosis.rules.trouble import last_lines, messages
+from dashboard.diagnosis.runs import Run, clock_lag
+from dashboard.diagnosis.scene import Scene
+from dashboard.diagnosis.seating import placement_of
+from dashboard.diagnosis.wording import fill_all, job_values
+from dashboard.model.access import from_log
+from dashboard.model.objects import Event, Phase, condition
+from dashboard.model.report import Cause, Confidence, Evidence
+
+_DISRUPTIONS: dict[str, tuple[Cause, str]] = {
+    "PreemptionByScheduler": ("preempted", "{was} preempted for a pod of higher priority"),
+    "PreemptionByKubeScheduler": ("preempted", "{was} preempted for a pod of higher priority"),
+    "EvictionByEvictionAPI": ("evicted", "{was} evicted through the eviction API, as when a node is drained"),
+    "DeletionByTaintManager": ("node-failure", "{was} removed from a node that was tainted as unfit"),
+    "DeletionByPodGC": ("node-failure", "{was} lost with a node that no longer exists"),
+    "TerminationByKubelet": ("evicted", "{was} evicted by the kubelet"),
+}
+_EVENTS: dict[str, tuple[Cause, str]] = {
+    "Evicted": ("evicted", "{was} evicted"),
+    "Preempted": _DISRUPTIONS["PreemptionByScheduler"],
+    "Evict": ("preempted", "{was} evicted by Volcano to make room for another job"),
+    "TaintManagerEviction": _DISRUPTIONS["DeletionByTaintManager"],
+    "NodeNotReady": ("node-failure", "{is} on a node that stopped responding"),
+}
+_NODE_SHUTDOWN = ("Terminated", "NodeShutdown", "Shutdown", "NodeLost")
+_TOGETHER = timedelta(seconds=5)
+_STATE = "status.containerStatuses[0].state.terminated"
+
+
+@dataclass
+class Loss:
+    name: str
+    pod: PodFacts | None
+    """None for an earlier pod of that name, known only from events."""
+    at: datetime | None
+    cause: Cause
+    confidence: Confidence
+    what: str
+    """Follows the pod's name. `{was}` and `{is}` agree with their number."""
+    evidence: list[Evidence]
+    detail: str = ""
+    signal: int | None = None
+    until: datetime | None = None
+    advice: tuple[str, ...] = ()
+
+
+def find_losses(scene: Scene) -> list[Loss]:
+    """Earliest first."""
+    found = [loss for pod in scene.facts.pods.values() for loss in _pod_losses(scene, pod)]
+    found += _outages(scene)
+    told = {(loss.name, loss.pod.uid if loss.pod else "") for loss in found if loss.cause != "pod-deleted"}
+    for event in sorted(scene.events, key=lambda event: event.reason == "Killing"):
+        about = event.involved_object
+        pod = scene.facts.pods.get(about.uid) or (None if about.uid else scene.facts.newest.get(about.name))
+        key = (about.name, pod.uid if pod else about.uid)
+        if about.kind == "Pod" and key not in told and (loss := _event_loss(scene, event, pod)):
+            told.add(key)
+            found = [other for other in found if not (pod and other.pod is pod and other.cause == "pod-deleted")]
+            found.append(loss)
+    return sorted(found, key=lambda loss: loss.at or scene.now)
+
+
+def _pod_losses(scene: Scene, pod: PodFacts) -> Iterator[Loss]:
+    status = pod.latest.status
+    disturbed = status.reason or pod.deleting_at or condition(status.conditions, "DisruptionTarget")
+    taken = _taken_away(scene, pod) if disturbed else None
+    horizon = (taken and taken.at) or pod.deleting_at
+    for restart, phase in pod.runs.items() if pod.role == "worker" else ():
+        if phase.exit_code is None and phase.reason in ("", "Running"):
+            continue
+        at = phase.finished_at and phase.finished_at + clock_lag(pod)
+        if taken and restart == max(pod.runs) and not (at and horizon and at < horizon - _TOGETHER):
+            continue
+        if not (
+            at
+            and (
+                (horizon and at >= horizon)
+                or scene.cleanup.after_stop(at - _TOGETHER, pod.pod.metadata.creation_timestamp)
+            )
+        ):
+            yield _container_died(scene, pod, phase, at)
+    if taken:
+        yield taken
+
+
+def _taken_away(scene: Scene, pod: PodFacts) -> Loss | None:
+    status = pod.latest.status
+    target = condition(status.conditions, "DisruptionTarget")
+    ended = max((phase.finished_at for phase in pod.runs.values() if phase.finished_at), default=None)
+    at = (target and target.last_transition_time) or pod.deleting_at or ended
+    if scene.teardown_at and at and at >= scene.teardown_at:
+        return None
+    if status.reason == "Evicted" or status.reason in _NODE_SHUTDOWN:
+        first = next(scene.events_of(pod, "Evicted"), None)
+        at = min(filter(None, (at, first.first_at if first else None)), default=None)
+        said = cite_status(
+            pod.name, "status.message" if status.message else "status.reason", status.message or status.reason, at
+        )
+        if status.reason == "Evicted":
+            return Loss(
+                pod.name,
+                pod,
+                at,
+                "evicted",
+                "confirmed",
+                "{was} evicted",
+                [said],
+                gist(status.message),
+                advice=_eviction_advice(status.message),
+            )
+        return Loss(pod.name, pod, at, "node-failure", "confirmed", "{was} lost when the node shut down", [said])
+    if target and target.reason in _DISRUPTIONS and not scene.cleanup.covers(pod):
+        cause, what = _DISRUPTIONS[target.reason]
+        said = cite_status(pod.name, "status.conditions[DisruptionTarget]", target.message or target.reason, at)
+        return Loss(pod.name, pod, at, cause, "confirmed", what, [said])
+    if not pod.deleting_at or scene.cleanup.scaled_down(pod) or scene.cleanup.covers(pod):
+        return None
+    if pod.pod.status.phase in ("Failed", "Succeeded") and pod.later:
+        return None  # It was dead already.
+    evidence = [cite_event(event) for event in scene.events_of(pod, "Killing")][:1]
+    if marked := pod.latest.metadata.deletion_timestamp:
+        evidence.insert(0, cite_status(pod.name, "metadata.deletionTimestamp", f"{marked:%Y-%m-%dT%H:%M:%SZ}", at))
+    evidence = evidence or [cite_status(pod.name, "metadata.name", pod.name, at)]
+    what = (
+        "{was} deleted while rankwatch was not watching"
+        if pod.missed
+        else "{was} deleted, and no controller gave a reason"
+    )
+    return Loss(pod.name, pod, at, "pod-deleted", "likely" if pod.missed else "confirmed", what, evidence)
+
+
+def _eviction_advice(message: str) -> tuple[str, ...]:
+    if "phemeral" in message or "EmptyDir" in message:
+        return (
+            "Raise `{resources}.limits.ephemeral-storage` (or the emptyDir's `sizeLimit`), or write caches and checkpoints to a PersistentVolume.",
+        )
+    if "memory" in message:
+        return (
+            "Set `{resources}.requests.memory` to what the pod really uses: pods above their request are evicted first.",
+        )
+    return ()
+
+
+def _container_died(scene: Scene, pod: PodFacts, phase: Phase, at: datetime | None) -> Loss:
+    limit = memory_limit(scene, pod)
+    field, value = (
+        ("exitCode", phase.exit_code)
+        if phase.exit_code and phase.reason != "OOMKilled"
+        else ("reason", phase.reason or 0)
+    )
+    said = cite_status(pod.name, f"{_STATE}.{field}", value, at)
+    if phase.reason == "OOMKilled":
+        what = (
+            f"{{was}} killed for passing the {limit.quote} memory limit"
+            if limit
+            else "ran out of memory and {was} killed"
+        )
+        return Loss(pod.name, pod, at, "out-of-memory", "confirmed", what, [said, *([limit] if limit else [])])
+    if probe := next((e for e in scene.events_of(pod, "Killing") if "probe" in e.message), None):
+        advice = ("Loosen or remove the liveness and startup probes of {container}: busy ranks can starve them.",)
+        return Loss(
+            pod.name,
+            pod,
+            at,
+            "container-start",
+            "confirmed",
+            "failed a probe and {was} killed by the kubelet",
+            [cite_event(probe)],
+            advice=advice,
+        )
+    if phase.exit_code in (137, 143):
+        number = phase.exit_code - 128
+        return Loss(pod.name, pod, at, "killed", "likely", f"{{was}} killed by signal {number}", [said], signal=number)
+    log = next(reversed(scene.logs_of(pod)), None)
+    cause = next((m for m in reversed(messages(scene, log)) if m.signature.role == "cause"), None)
+    evidence = [*([cause.evidence] if cause else last_lines(log, 3)), said]
+    if phase.message:
+        evidence.insert(0, cite_status(pod.name, f"{_STATE}.message", phase.message, at))
+    words = (evidence[0].quote or "").splitlines()[-1] if evidence[0].kind == "log" else ""
+    detail = gist(phase.message) or (words and from_log(gist(words, 160), "see its log"))
+    what = "cannot stay up: the container exited" + (
+        f" with status {phase.exit_code}" if phase.exit_code is not None else ""
+    )
+    return Loss(
+        pod.name,
+        pod,
+        at,
+        "container-start",
+        "confirmed" if cause or phase.message else "likely",
+        what,
+        evidence,
+        detail,
+        advice=cause.signature.advice if cause else (),
+    )
+
+
+def _outages(scene: Scene) -> Iterator[Loss]:
+    for outage in scene.facts.outages.values():
+        ready = outage.condition
+        said = cite_status(outage.node, "status.conditions[Ready]", ready.message or ready.status, outage.since)
+        for pod in scene.facts.pods.values():
+            born, left = pod.pod.metadata.creation_timestamp or outage.since, pod.deleting_at or outage.since
+            done = pod.pod.status.phase in ("Succeeded", "Failed") and pod.role == "launcher"
+            if pod.node == outage.node and born <= (outage.until or born) and left >= outage.since and not done:
+                what = f"{{is}} on node {outage.node}, which " + (
+                    "stopped reporting" if ready.status == "Unknown" else "is not ready"
+                )
+                yield Loss(pod.name, pod, outage.since, "node-failure", "confirmed", what, [said], until=outage.until)
+
+
+def _event_loss(scene: Scene, event: Event, pod: PodFacts | None) -> Loss | None:
+    name, at = event.involved_object.name, event.first_at
+    if (
+        event.reason == "NodeNotReady"
+        and pod
+        and (condition(pod.latest.status.conditions, "Ready") or scene.facts.outages)
+    ):
+        return None
+    if event.reason in _EVENTS and "Cancelling" not in event.message:
+        cause, what = _EVENTS[event.reason]
+        detail = gist(event.message) if event.reason == "Evicted" else ""
+        sure: Confidence = "likely" if cause == "node-failure" else "confirmed"
+        return Loss(name, pod, at, cause, sure, what, [cite_event(event)], detail, advice=_eviction_advice(detail))
+    replaced = scene.facts.newest.get(name)
+    if event.reason == "Killing" and pod is None and replaced and at and not scene.cleanup.after_stop(at, None):
+        resumed = condition(scene.job.conditions, "Suspended", "False")
+        if not (resumed and (resumed.last_transition_time or at) >= at):
+            return Loss(name, None, at, "pod-deleted", "likely", "{was} deleted and made again", [cite_event(event)])
+    return None
+
+
+def back_at(scene: Scene, loss: Loss) -> datetime | None:
+    """When a pod of that name ran again, if one does."""
+    if loss.until:
+        return loss.until
+    pod = scene.facts.newest.get(loss.name)
+    if pod is None or not pod.runs or pod.runs[max(pod.runs)].exit_code is not None:
+        return None
+    if pod is loss.pod and loss.cause not in ("out-of-memory", "killed", "container-start"):
+        return None
+    started = scene.started_at(pod)
+    return started + clock_lag(pod) if started else scene.now
+
+
+def as_finding(scene: Scene, run: Run | None, losses: list[Loss]) -> Finding:
+    """The first of these losses, and any of the same kind that came with it."""
+    first = losses[0]
+    start = first.at or scene.now
+    window = timedelta(days=365) if first.cause == "container-start" else _TOGETHER
+    together = [loss for loss in losses if loss.cause == first.cause and (loss.at or scene.now) - start <= window]
+    pods = sorted({loss.name for loss in together})
+    hosts = {
+        loss.pod.host if loss.pod else pod.host if (pod := scene.pod_on(loss.name)) else loss.name for loss in together
+    }
+    placement = placement_of(scene, run)
+    hosted = run is not None and first.cause != "container-start"
+    ranks = [
+        rank for rank, host in placement.hosts.items() if hosted and host in hosts and rank not in placement.doubtful
+    ]
+    one = len(pods) == 1
+    what = first.what.replace("{was}", "was" if one else "were").replace("{is}", "is" if one else "are")
+    subject = listed(pods) + (f" ({ranks_named(ranks)})" if ranks else "")
+    summary = sentence(f"{subject} {what}" + (f": {first.detail}" if first.detail else ""), capital=False)
+    advice = fill_all(first.advice, job_values(scene, pods))
+    family = "outside" if first.cause == "container-start" else family_of(first.cause)
+    return Finding(
+        first.cause,
+        first.confidence,
+        family,
+        summary,
+        first.evidence,
+        advice,
+        ranks,
+        pods,
+        first.at,
+        signal=first.signal,
+    )

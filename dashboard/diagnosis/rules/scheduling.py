@@ -1,0 +1,136 @@
+"""Pods that no node takes, and jobs that starve each other."""
+
+import re
+
+from dashboard.diagnosis.facts.cluster import holding
+from dashboard.diagnosis.facts.job import PodFacts
+from dashboard.diagnosis.finding import Finding, cite_event, cite_spec, cite_status
+from dashboard.diagnosis.phrases import gist, listed
+from dashboard.diagnosis.scene import Scene
+from dashboard.model.access import from_namespace
+from dashboard.model.objects import condition
+from dashboard.model.observations import Rival
+from dashboard.model.report import Evidence
+from dashboard.model.units import format_bytes
+
+_SHORT = re.compile(r"Insufficient ([\w./-]*\w)")
+
+
+def _amount(resource: str, amount: float) -> str:
+    size = (
+        format_bytes(amount)
+        if resource in ("memory", "ephemeral-storage") or "hugepages" in resource
+        else f"{amount:g}"
+    )
+    return f"{size} {resource}"
+
+
+def _complaint(scene: Scene, pod: PodFacts) -> Evidence | None:
+    refusal = condition(pod.pod.status.conditions, "PodScheduled", "False")
+    if refusal and refusal.reason == "SchedulingGated":
+        return None
+    if refusal and refusal.message:
+        return cite_status(
+            pod.name, "status.conditions[PodScheduled].message", refusal.message, refusal.last_transition_time
+        )
+    return next((cite_event(event) for event in scene.events_of(pod, "FailedScheduling")), None)
+
+
+def unscheduled(scene: Scene, queued: bool) -> Finding | None:
+    """A job that a gang scheduler holds back has a verdict only if it can never fit."""
+    waiting = [pod for pod in scene.pods if not pod.pod.spec.node_name and pod.pod.status.phase in ("Pending", "")]
+    waiting.sort(key=lambda pod: pod.role == "launcher")
+    said = next(filter(None, (_complaint(scene, pod) for pod in waiting[:20])), None)
+    if said is None:
+        return None
+    message = said.quote or ""
+    since = min(filter(None, (said.at, *(pod.pod.metadata.creation_timestamp for pod in waiting))), default=None)
+    since = max(filter(None, (since, said.at if said.kind == "status" else None)), default=None)
+    pods = sorted(pod.name for pod in waiting)
+    reason = gist(re.split(r"\s*(preemption:|no new claims)", message)[0], 300)
+    if re.search(r"(?i)persistentvolumeclaim|volume node affinity", message) and not _SHORT.search(message):
+        summary = f"{listed(pods)} cannot be scheduled because of a volume: {reason}."
+        due = scene.due(since, scene.settings.startup_grace)
+        return Finding("volume", "confirmed", "wait", summary, [said], pods=pods, since=since) if due else None
+    short = set(_SHORT.findall(message))
+    impossible = _never_fits(scene, waiting[0], short)
+    scaling = any(event.reason == "TriggeredScaleUp" for event in scene.events)
+    if (queued and not impossible) or not scene.due(since, scene.settings.wait_grace * (2 if scaling else 1)):
+        return None
+    if not impossible and (deadlock := _deadlock(scene, short, said, pods)):
+        deadlock.since = since
+        return deadlock
+    summary = f"{listed(pods)} cannot be scheduled: {reason}." + (f" {impossible}" if impossible else "")
+    finding = Finding(
+        "unschedulable",
+        "confirmed" if impossible or not short else "likely",
+        "wait",
+        summary,
+        [said],
+        pods=pods,
+        since=since,
+    )
+    spec = waiting[0].pod.spec
+    for resource in sorted(short):
+        if asked := {**spec.main.resources.limits, **spec.main.resources.requests}.get(resource):
+            finding.evidence.append(cite_spec(waiting[0].name, f"spec.containers[0].resources[{resource}]", asked))
+            finding.advice.append(
+                f"Each of these pods asks for {asked} {resource}. Ask for less, run fewer workers, or add nodes that have it."
+            )
+    if "selector" in message or "affinity" in message:
+        wanted = ",".join(f"{key}={value}" for key, value in spec.node_selector.items())
+        finding.advice.append(
+            "Check the pod's nodeSelector and affinity against `kubectl get nodes --show-labels`"
+            + (f": it asks for {gist(wanted)}." if wanted else ".")
+        )
+    if "taint" in message and not short:
+        finding.advice.append("Add a toleration for the nodes' taint to the pod template.")
+    return finding
+
+
+def _never_fits(scene: Scene, pod: PodFacts, short: set[str]) -> str:
+    around = scene.facts.head.contention
+    if around is None:
+        return ""
+    own, each = holding(scene.facts, scene.pods), pod.pod.spec.demand()
+    for resource in sorted(short or each):
+        if resource not in around.capacity:
+            continue
+        if each.get(resource, 0) > around.largest[resource]:
+            return f"One pod asks for {_amount(resource, each[resource])}, and the largest node has {_amount(resource, around.largest[resource])}."
+        total = own.holds.get(resource, 0) + own.lacks.get(resource, 0)
+        if total > around.capacity[resource]:
+            return f"The job needs {_amount(resource, total)} in all, and the cluster has {_amount(resource, around.capacity[resource])}."
+    return ""
+
+
+def _deadlock(scene: Scene, short: set[str], said: Evidence, pods: list[str]) -> Finding | None:
+    around = scene.facts.head.contention
+    if around is None:
+        return None
+    own = holding(scene.facts, scene.pods)
+    for resource in sorted(short):
+        rivals = [r for r in around.rivals if r.holds.get(resource) and r.lacks.get(resource)]
+        held, lacked = own.holds.get(resource, 0), own.lacks.get(resource, 0)
+        # A job that runs will end one day and free its share, so waiting for it is no deadlock.
+        if not rivals or not held or not lacked or around.busy.get(resource, 0) >= lacked:
+            continue
+        names = listed([_name(scene, rival) for rival in rivals])
+        summary = (
+            f"{scene.name} and {names} block each other: each holds part of the {resource} that it needs and waits for the rest. "
+            f"{scene.name} holds {_amount(resource, held)} and lacks {_amount(resource, lacked).partition(' ')[0]}."
+        )
+        advice = [f"To get going now, suspend or delete one of them: {scene.name} or {names}."]
+        return Finding("gang-deadlock", "likely", "wait", summary, [said], advice, pods=pods)
+    return None
+
+
+def _name(scene: Scene, rival: Rival) -> str:
+    if rival.namespace == scene.namespace:
+        return rival.name
+    hidden = "a job in another namespace"
+    return (
+        from_namespace(rival.namespace, f"{rival.namespace}/{rival.name}", hidden)
+        if rival.name and rival.namespace
+        else hidden
+    )

@@ -1,0 +1,115 @@
+"""Judges a live attempt's silence against its own rhythm."""
+
+import re
+from collections import Counter
+from datetime import datetime
+
+from dashboard.diagnosis.finding import Finding, cite_spec
+from dashboard.diagnosis.lines import read_line
+from dashboard.diagnosis.logs.record import LogFacts
+from dashboard.diagnosis.rules.trouble import last_lines
+from dashboard.diagnosis.runs import Run
+from dashboard.diagnosis.scene import Scene
+from dashboard.model.report import Evidence
+from dashboard.model.units import format_duration
+
+_PATIENCE = 2.5
+"""A silence must outlast the longest pause that the job has come back from by this factor."""
+_MARKS = (0, 10, 30, 60, 120, 300, 600, 900, 1800, 2700, 3600, 5400)
+_SUSPECTS = ("master-addr", "sidecar", "too-many-ranks")
+
+
+def read_until(scene: Scene, run: Run) -> datetime | None:
+    """Up to when the log is known to be complete. Time when it was out of sight is never silence."""
+    log = run.log
+    if log is None or not log.followed:
+        return None
+    if log.state == "following" or run.stopped_at:
+        return min(scene.now, run.stopped_at or scene.now)
+    return log.interrupted_at or max((gap.start for gap in scene.facts.head.gaps), default=None)
+
+
+def quiet_for(scene: Scene, run: Run, since: datetime | None, seconds: float) -> bool:
+    """Whether the log is known to have been read for that long after `since`."""
+    until = read_until(scene, run)
+    if until is None or since is None:
+        return False
+    return scene.due(since, seconds) and (until - since).total_seconds() >= seconds
+
+
+def quiet_since(run: Run) -> datetime | None:
+    """None if it has printed, but its lines have no times."""
+    if run.log and run.log.output and not run.heard_at:
+        return None
+    return max(filter(None, (run.heard_at, run.started_at)), default=None)
+
+
+def longest_pause(scene: Scene, run: Run) -> float:
+    """That this attempt or an earlier one came back from, counting the wait for the first line."""
+    pauses = [0.0]
+    for other in scene.attempts:
+        if other.number <= run.number and other.log:
+            first = other.clock(other.log.first_output_at)
+            pauses.append(other.log.longest_pause)
+            # Of a log that was rotated or cut, the first line read need not be the first one printed.
+            if first and other.started_at and not (other is run and other.log.output > 50):
+                pauses.append((first - other.started_at).total_seconds())
+    return max(pauses)
+
+
+def stall_threshold(scene: Scene, run: Run) -> float | None:
+    floor = scene.stall_floor
+    return None if floor is None else max(floor, _PATIENCE * longest_pause(scene, run))
+
+
+def beat(log: LogFacts | None) -> float | None:
+    """The usual seconds between its last lines, if they are one kind of line repeated at different times."""
+    lines = [read_line(entry.raw.encode(), log.stamped) for entry in log.tail] if log else []
+    shapes = [re.sub(r"[\d.,:+-]+|\s+", "", line.text)[:40] for line in lines]
+    shape = Counter(shapes).most_common(1)[0][0] if shapes else ""
+    times = [line.at for line, own in zip(lines, shapes, strict=True) if own == shape and line.at]
+    if len(times) < 3 or log is None or not log.first_output_at or not log.output_at:
+        return None
+    span = (times[-1] - times[0]).total_seconds()
+    if span >= 0.5:
+        return span / (len(times) - 1)
+    whole = (log.output_at - log.first_output_at).total_seconds()
+    return whole / log.output if log.output > 100 and whole > 5 else None
+
+
+def at_least(scene: Scene, since: datetime, until: datetime, threshold: float) -> str:
+    """How long, rounded down to a mark, so that the sentence stays true until the next mark wakes the job."""
+    seconds = (until - since).total_seconds()
+    hours = int(seconds // 3600)
+    marks = [*_MARKS, threshold, max(hours, 2) * 3600, (hours + 1) * 3600]
+    scene.due(since, min(mark for mark in marks if mark > seconds))
+    return format_duration(max(mark for mark in marks if mark <= max(seconds, 0)))
+
+
+def silent_hang(scene: Scene, run: Run) -> Finding | None:
+    threshold, since, until = stall_threshold(scene, run), quiet_since(run), read_until(scene, run)
+    if not scene.judge_waits or threshold is None or since is None or until is None or run.log is None:
+        return None
+    since = max(since, scene.workers_up_at or since) if not run.log.output else since
+    if (scene.workers_up_at is None and not run.log.output) or not quiet_for(scene, run, since, threshold):
+        return None
+    length, every = at_least(scene, since, until, threshold), beat(run.log)
+    absent = Evidence("absence", run.pod.name, since, text=f"No output for over {length}, with every pod Running.")
+    evidence = [absent, *last_lines(run.log, 3)]
+    if every is not None:
+        summary = f"The job has printed nothing for over {length}, after a line about every {format_duration(max(every, 0.1))}: it most likely hangs."
+    elif run.log.output:
+        summary = f"The job has printed nothing for over {length} and may be hung."
+    else:
+        summary = f"The job has run for over {length} without printing a line and may be hung."
+    finding = Finding("hang", "possible" if every is None else "likely", "stall", summary, evidence, since=since)
+    for remark in filter(None, map(scene.remark, _SUSPECTS)) if every is None else ():
+        finding.advice.append(remark.text)
+        finding.evidence += [cite_spec(scene.name, remark.field, remark.quote)] if remark.quote else []
+        if remark.id == "master-addr":
+            finding.summary += " MASTER_ADDR names the launcher, which hosts no rank, so the ranks may be waiting for a rendezvous that never opens."
+    if not run.log.output:
+        finding.advice.append(
+            "Python holds back output that goes to a pipe. Set `PYTHONUNBUFFERED=1` for the ranks to see how far they get."
+        )
+    return finding

@@ -1,0 +1,107 @@
+"""Which attempt's finding still speaks for the job. Verdicts do not flap, and early retries are no fault."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+
+from dashboard.diagnosis.finding import Finding
+from dashboard.diagnosis.rules.trouble import trouble
+from dashboard.diagnosis.runs import Run
+from dashboard.diagnosis.scene import Scene
+from dashboard.model.objects import condition
+from dashboard.model.units import EPOCH
+
+_LAUNCH_SECONDS = 20
+"""A quiet attempt that has lived this long has launched: ssh gives up after ten tries, a second apart."""
+_SHORTEST_HOLD, _LONGEST_HOLD = 20, 600
+
+Findings = Mapping[Run, Finding | None]
+
+
+def lifetime(scene: Scene, run: Run) -> float:
+    end = run.stopped_at or run.ended_at or scene.now
+    return (end - run.started_at).total_seconds() if run.started_at else 0
+
+
+def _has_lived(scene: Scene, run: Run, seconds: float) -> bool:
+    if run.started_at is None:
+        return bool(run.log and run.log.output)
+    return scene.due(run.started_at, seconds) if run.alive else lifetime(scene, run) >= seconds
+
+
+def launched(scene: Scene, run: Run, failed_launch: Run | None = None) -> bool:
+    """Whether its ranks run. What a failed launch printed too, such as a script's banner, proves nothing."""
+    if run.succeeded:
+        return True
+    if any(m.signature.cause in ("dns", "ssh-unreachable", "exec-failed", "ssh-auth") for m in trouble(scene, run)):
+        return False
+    banner = failed_launch.log.output if failed_launch and failed_launch.log else 0
+    return bool(run.log and run.log.output > banner) or (
+        run.phase is not None and _has_lived(scene, run, _LAUNCH_SECONDS)
+    )
+
+
+def standing(scene: Scene, findings: Findings) -> Finding | None:
+    """Walk back from the newest attempt to the first finding that no later attempt has cleared."""
+    later: list[Run] = []
+    fallback: Finding | None = None
+    for run in reversed(scene.attempts):
+        finding = findings[run]
+        if finding is None:
+            later.append(run)
+            continue
+        if any(_clears(scene, retry, run, finding) for retry in later) or (finding.family == "stall" and later):
+            break
+        if finding.heals and not _has_lasted(scene, run, findings):
+            continue
+        if finding.cause == "unknown" and not (run.log and run.log.lines):
+            # With no log of its own, an attempt that ended like the one before it most likely failed like it.
+            fallback = fallback or finding
+            continue
+        same_end = fallback is None or any(
+            r.exit_code == run.exit_code for r in scene.attempts if findings[r] is fallback
+        )
+        return finding if same_end else fallback
+    return fallback
+
+
+def _clears(scene: Scene, retry: Run, run: Run, finding: Finding) -> bool:
+    if retry.succeeded:
+        return True
+    if retry.failed:
+        return False  # Its own finding is still to come.
+    if finding.family == "rank":
+        hold = min(max(2 * lifetime(scene, run), _SHORTEST_HOLD), _LONGEST_HOLD)
+        return retry.started_at is not None and _has_lived(scene, retry, hold)
+    if retry.stopped_at and lifetime(scene, retry) < _LAUNCH_SECONDS and scene.job.outcome:
+        return False
+    tripped = finding.since is not None and run.started_at is not None and finding.since < run.started_at
+    return launched(scene, retry, run if finding.family == "launch" or tripped else None)
+
+
+def _has_lasted(scene: Scene, run: Run, findings: Findings) -> bool:
+    """Whether a fault that is normal while workers come up has outlasted that."""
+    if scene.job.outcome == "failed" or run.started_at is None or run.phase is None:
+        return scene.workers_up_at is not None or not scene.workers or scene.job.outcome == "failed"
+    up_at = scene.workers_up_at
+    if up_at is None:
+        return False
+    ready = [condition(pod.pod.status.conditions, "Ready", None) for pod in scene.workers]
+    if ready and all(c and c.status == "True" for c in ready):
+        ready_at = max((c.last_transition_time or EPOCH for c in ready if c), default=EPOCH)
+        # It was tried too early, and Kubernetes' back-off has not let it try since.
+        too_early = run.over and run.started_at <= max(up_at, ready_at) + timedelta(seconds=10)
+        if too_early and not scene.due(run.ended_at, min(10 * 2 ** min(run.number, 6), 360) + 15):
+            return False
+    return scene.due(max(_streak_start(scene, run, findings), up_at), scene.settings.startup_grace)
+
+
+def _streak_start(scene: Scene, run: Run, findings: Findings) -> datetime:
+    """When the unbroken series of such failures began, counting attempts that were never seen."""
+    start = run
+    for earlier in reversed([other for other in scene.attempts if other.number < run.number]):
+        finding = findings[earlier]
+        if finding is None or not finding.heals:
+            return start.started_at or scene.now
+        start = earlier
+    unseen = start.pod.pod.metadata.creation_timestamp if start.restart else None
+    return unseen or start.started_at or scene.now

@@ -1,0 +1,87 @@
+"""Picks out the messages in an attempt's log that the job did not get past."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from dashboard.diagnosis.finding import cite_hit
+from dashboard.diagnosis.lines import read_line
+from dashboard.diagnosis.logs.catalogue import Signature
+from dashboard.diagnosis.logs.record import WENT_ON, Hit, LogFacts
+from dashboard.diagnosis.runs import Run
+from dashboard.diagnosis.scene import Scene
+from dashboard.model.report import Evidence
+
+_ONE_STEP = 3
+_EPILOGUE = 300
+"""How much a wrapper script may print after the launcher has reported the end."""
+
+
+@dataclass(frozen=True, eq=False)
+class Message:
+    log: LogFacts
+    hit: Hit
+    signature: Signature
+
+    @property
+    def evidence(self) -> Evidence:
+        return cite_hit(self.log, self.hit)
+
+    @property
+    def fatal(self) -> bool:
+        return self.signature.fatal or self.signature.role == "exit"
+
+
+def messages(scene: Scene, log: LogFacts | None) -> list[Message]:
+    """All that are remembered, in order. One whose signature has since been removed is left out."""
+    known = scene.catalogue.by_id
+    return [Message(log, hit, known[hit.signature]) for hit in log.hits if hit.signature in known] if log else []
+
+
+def trouble(scene: Scene, run: Run) -> list[Message]:
+    """The last spell of trouble, in order, if no real progress came after it."""
+    log, cut = run.log, run.stopped_at
+    found = [m for m in messages(scene, log) if m.signature.role != "harmless"]
+    found = [m for m in found if not (cut and (run.clock(m.hit.at) or cut) >= cut)]
+    if log is None or not found:
+        return []
+    ends = [m for m in found if m.fatal]
+    if ends and _was_the_end(ends[-1].hit, log, run):
+        first = next(m.hit for m in ends if not went_on(m.hit, ends[-1].hit.progress, ends[-1].hit.output_at))
+        return [m for m in found if m.hit.line >= first.line or not went_on(m.hit, first.progress, first.output_at)]
+    least = WENT_ON if run.failed else _ONE_STEP
+    return [m for m in found if not went_on(m.hit, log.progress, log.output_at, WENT_ON if m.fatal else least)]
+
+
+def went_on(hit: Hit, progress: int, output_at: datetime | None, least: int = WENT_ON) -> bool:
+    """Whether the job worked on after this message, up to that later point of its log.
+
+    Output in the same second proves nothing: it was on its way, or sat in a buffer that the dying rank flushed.
+    """
+    gained = progress - hit.progress
+    if hit.last_at and output_at:
+        seconds = (output_at - hit.last_at).total_seconds()
+        return seconds > 10 or (seconds > 1 and gained >= least)
+    return gained >= least
+
+
+def _was_the_end(hit: Hit, log: LogFacts, run: Run) -> bool:
+    if not run.failed:
+        return not went_on(hit, log.progress, log.output_at)
+    brief = log.progress - hit.progress < _EPILOGUE
+    if not (log.output_at and hit.last_at):
+        return brief
+    return (log.output_at - hit.last_at).total_seconds() <= (120 if brief else 10)
+
+
+def last_lines(log: LogFacts | None, count: int = 4) -> list[Evidence]:
+    """The end of a log, as one quote."""
+    tail = log.tail[-count:] if log else []
+    if log is None or not tail:
+        return []
+    lines = [read_line(entry.raw.encode(), log.stamped) for entry in tail]
+    quote = "\n".join(line.full for line in lines)
+    return [Evidence("log", log.stream.pod, lines[-1].at, quote, stream=log.stream.key, line=tail[0].number)]
+
+
+def tail_texts(log: LogFacts) -> list[str]:
+    return [read_line(entry.raw.encode(), log.stamped).text.strip() for entry in log.tail]

@@ -1,0 +1,321 @@
+"""Files each observation under its job, and evaluates jobs on request. Pure: it has no clock and does no I/O."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from dashboard.diagnosis.evaluate import evaluate
+from dashboard.diagnosis.facts import fold, streams
+from dashboard.diagnosis.facts.cluster import ClusterFacts, holding
+from dashboard.diagnosis.facts.directory import Directory, WaitingRoom, awaited
+from dashboard.diagnosis.facts.job import Head, JobFacts
+from dashboard.diagnosis.facts.pods import fold_pod
+from dashboard.diagnosis.inside import keep_sample
+from dashboard.diagnosis.logs.catalogue import load_catalogue
+from dashboard.diagnosis.scene import Scene
+from dashboard.model.job import Job, KubeObject
+from dashboard.model.objects import Companion, Event, Hostfile, Meta, Node, Pod
+from dashboard.model.observations import (
+    Contention,
+    Filed,
+    KernelLines,
+    LogLines,
+    LogStatus,
+    ObjectChanged,
+    Observation,
+    Sight,
+)
+from dashboard.model.report import Evaluation
+from dashboard.model.samples import MetricSample, PodSamples, ProbeSample
+from dashboard.model.units import EPOCH
+from dashboard.settings.diagnosis import DiagnosisSettings
+
+
+class Tracker:
+    def __init__(self, settings: DiagnosisSettings) -> None:
+        self._settings = settings
+        self._catalogue = load_catalogue(settings.signatures)
+        self._directory = Directory()
+        self._waiting = WaitingRoom()
+        self._cluster = ClusterFacts()
+        self._stale: set[str] = set()
+        self._unsaved: set[str] = set()
+        self._moved: set[str] = set()
+        """Jobs whose share of the cluster must be counted again."""
+        self._calm: set[str] = set()
+        """Jobs whose report more ordinary output cannot change."""
+        self._contended: set[str] = set()
+        self._told: set[str] = set()
+        """Jobs from an export, which states their contention."""
+        self._derived: dict[str, Filed] = {}
+        self._undecided: dict[tuple[str, str], ObjectChanged] = {}
+        """TrainJobs that have yet to show that they use MPI."""
+        self._cluster_changed = False
+        self._newest = EPOCH
+
+    def apply(self, observation: Observation) -> list[Filed]:
+        """Gives the observation once for each job to which it was news, then any held ones that it released."""
+        self._newest = max(self._newest, observation.at)
+        filed = list(self._route(observation))
+        for entry in filed:
+            self._unsaved.add(entry.job_uid)
+            if not isinstance(entry.observation, LogLines):
+                self._stale.add(entry.job_uid)
+        return filed
+
+    def take_stale(self) -> set[str]:
+        """The jobs whose report may have changed since they were last evaluated."""
+        self._recount()
+        stale, self._stale = self._stale, set()
+        return stale
+
+    def evaluate(self, uid: str, now: datetime, *, judge_waits: bool = True) -> Evaluation:
+        self._recount()
+        evaluation = evaluate(Scene(self._directory.jobs[uid], now, self._settings, self._catalogue, judge_waits))
+        calm = evaluation.report.state == "running" and evaluation.report.verdict is None
+        (self._calm.add if calm else self._calm.discard)(uid)
+        return evaluation
+
+    def take_derived(self) -> list[Filed]:
+        """What waiting jobs have learned of the rest of the cluster. It belongs to their stories like any other."""
+        self._recount()
+        derived, self._derived = self._derived, {}
+        return list(derived.values())
+
+    def finish_input(self) -> list[Filed]:
+        """For saved files: pods whose job is not in the input get one that is known by its name alone."""
+        orphans = (held.object for held in self._waiting.members() if isinstance(held, ObjectChanged))
+        names = {(pod.metadata.namespace, pod.member.job) for pod in orphans if isinstance(pod, Pod) and pod.member}
+        absent = (
+            Meta(name, namespace) for namespace, name in sorted(names) if not self._directory.named(namespace, name)
+        )
+        return [
+            entry for meta in absent for entry in self.apply(ObjectChanged(EPOCH, Job(kind="MPIJob", metadata=meta)))
+        ]
+
+    def job_uids(self) -> list[str]:
+        return list(self._directory.jobs)
+
+    def live_objects(self) -> list[KubeObject]:
+        """The jobs and pods that existed when last seen."""
+        jobs = self._directory.jobs.values()
+        pods = [pod.latest for facts in jobs for pod in facts.pods.values() if not pod.gone]
+        return [*(facts.job for facts in jobs if not facts.head.deleted_at), *pods]
+
+    def take_changes(self) -> dict[str, dict[str, bytes | None]]:
+        """By job, the parts of its facts that must be saved (None: removed)."""
+        unsaved, self._unsaved = self._unsaved, set()
+        return {uid: self._directory.jobs[uid].take_changes() for uid in unsaved}
+
+    def restore(self, uid: str, parts: Mapping[str, bytes]) -> None:
+        facts = JobFacts.restore(uid, parts)
+        self._directory.add(facts)
+        for item in (*(pod.pod for pod in facts.pods.values()), *facts.companions.values()):
+            self._directory.claim(facts, item)
+        self._stale.add(uid)
+        self._moved.add(uid)
+
+    def forget(self, uid: str) -> None:
+        self._directory.remove(self._directory.jobs[uid])
+        self._cluster.holdings.pop(uid, None)
+        self._derived.pop(uid, None)
+        for uids in (self._stale, self._unsaved, self._moved, self._calm, self._contended, self._told):
+            uids.discard(uid)
+
+    def _route(self, observation: Observation) -> Iterator[Filed]:
+        match observation:
+            case LogLines() | LogStatus():
+                yield from self._log(observation)
+            case ObjectChanged(object=Job() as job):
+                yield from self._job(job, observation)
+            case ObjectChanged(object=Node() as node):
+                yield from self._node(node, observation)
+            case ObjectChanged(object=Event() as event) if event.involved_object.kind == "Node":
+                yield from self._node_event(event, observation)
+            case ObjectChanged(object=Companion(kind="Namespace" | "LocalQueue") as scope):
+                yield from self._scope(scope, observation)
+            case ObjectChanged():
+                yield from self._member(observation)
+            case Sight():
+                yield from self._sight(observation)
+            case KernelLines():
+                yield from self._kernel(observation)
+            case Contention():
+                yield from self._stated_contention(observation)
+            case ProbeSample() | MetricSample():
+                yield from self._sample(observation)
+
+    def _job(self, job: Job, change: ObjectChanged) -> Iterator[Filed]:
+        meta = job.metadata
+        uid = meta.uid or f"{meta.namespace}/{meta.name}"
+        if facts := self._directory.jobs.get(uid):
+            if fold.fold_job(facts, job, change):
+                self._moved.add(uid)
+                yield Filed(uid, change)
+            return
+        name = (meta.namespace, meta.name)
+        self._undecided.pop(name, None)
+        if change.deleted:
+            return
+        if job.kind == "TrainJob" and not job.implementation and not self._waiting.shows_mpi(name):
+            self._undecided[name] = change
+            return
+        facts = JobFacts(uid, Head(Job(), change.at))
+        fold.fold_job(facts, job, change)
+        self._directory.add(facts)
+        self._moved.add(uid)
+        yield Filed(uid, change)
+        for sight in self._cluster.blind.values():
+            if sight.namespace in ("", meta.namespace) and fold.fold_sight(
+                facts, since := replace(sight, at=change.at)
+            ):
+                yield Filed(uid, since)
+        yield from self._release(job)
+        for kernel in self._cluster.kernel:
+            yield from self._kernel(kernel)
+
+    def _release(self, arrived: KubeObject) -> Iterator[Filed]:
+        for held in list(self._waiting.release((arrived.metadata.namespace, arrived.metadata.name))):
+            yield from self._route(held)
+
+    def _member(self, change: ObjectChanged) -> Iterator[Filed]:
+        item = change.object
+        if isinstance(item, Event) and change.deleted:
+            return
+        facts = self._directory.owner_of(item)
+        if facts is None:
+            if name := awaited(item):
+                self._waiting.hold(name, change, stray=not isinstance(item, Pod))
+                if name in self._undecided and isinstance(item, Pod | Hostfile):
+                    yield from self._route(self._undecided[name])
+            return
+        if isinstance(item, Event):
+            if fold.fold_event(facts, item):
+                yield Filed(facts.uid, change)
+            return
+        if isinstance(item, Job | Node) or (isinstance(item, Pod) and not item.member):
+            return
+        if isinstance(item, Pod):
+            yield from self._pod(facts, item, change)
+        elif fold.fold_companion(facts, item, change):
+            yield Filed(facts.uid, change)
+        self._directory.claim(facts, item)
+        yield from self._release(item)
+
+    def _pod(self, facts: JobFacts, pod: Pod, change: ObjectChanged) -> Iterator[Filed]:
+        before = facts.pods.get(pod.metadata.uid or pod.metadata.name)
+        node = pod.spec.node_name if not (before and before.node) else ""
+        if not pod.member or not fold_pod(facts, pod, pod.member.role, change):
+            return
+        self._moved.add(facts.uid)
+        yield Filed(facts.uid, change)
+        if node in self._cluster.nodes:
+            known = ObjectChanged(change.at, self._cluster.nodes[node])
+            if fold.fold_node(facts, self._cluster.nodes[node], known):
+                yield Filed(facts.uid, known)
+        for held in self._cluster.node_events.get(node, ()):
+            if isinstance(held.object, Event) and fold.fold_event(facts, held.object):
+                yield Filed(facts.uid, held)
+
+    def _jobs_on(self, node: str) -> list[JobFacts]:
+        self._count_moved()
+        return [self._directory.jobs[uid] for uid, held in self._cluster.holdings.items() if node in held.nodes]
+
+    def _node(self, node: Node, change: ObjectChanged) -> Iterator[Filed]:
+        if self._cluster.set_node(node, change.deleted):
+            self._cluster_changed = True
+            yield from (
+                Filed(f.uid, change) for f in self._jobs_on(node.metadata.name) if fold.fold_node(f, node, change)
+            )
+
+    def _node_event(self, event: Event, change: ObjectChanged) -> Iterator[Filed]:
+        if not change.deleted and self._cluster.keep_node_event(event, change):
+            hit = self._jobs_on(event.involved_object.name)
+            yield from (Filed(facts.uid, change) for facts in hit if fold.fold_event(facts, event))
+
+    def _in_namespace(self, namespace: str) -> list[JobFacts]:
+        return [facts for facts in self._directory.jobs.values() if namespace in ("", facts.job.metadata.namespace)]
+
+    def _scope(self, scope: Companion, change: ObjectChanged) -> Iterator[Filed]:
+        meta = scope.metadata
+        if scope.kind == "LocalQueue":
+            queues = self._cluster.queues.setdefault(meta.namespace, set())
+            (queues.discard if change.deleted else queues.add)(meta.name)
+            self._cluster_changed = True
+        elif marked := meta.deletion_timestamp:
+            for facts in self._in_namespace(meta.name):
+                if (facts.job.metadata.creation_timestamp or marked) <= marked and fold.begin_teardown(facts, marked):
+                    yield Filed(facts.uid, change)
+
+    def _sight(self, sight: Sight) -> Iterator[Filed]:
+        if sight.lost:
+            self._cluster.blind[sight.namespace, sight.what] = sight
+        else:
+            self._cluster.blind.pop((sight.namespace, sight.what), None)
+        yield from (Filed(f.uid, sight) for f in self._in_namespace(sight.namespace) if fold.fold_sight(f, sight))
+
+    def _kernel(self, kernel: KernelLines) -> Iterator[Filed]:
+        if kernel not in self._cluster.kernel:
+            self._cluster.kernel.append(kernel)
+        for facts in self._directory.jobs.values():
+            if kernel not in facts.head.kernel:
+                facts.head.kernel = [*facts.head.kernel[-20:], kernel]
+                facts.touch()
+                yield Filed(facts.uid, kernel)
+
+    def _stated_contention(self, contention: Contention) -> Iterator[Filed]:
+        if facts := self._directory.jobs.get(contention.job_uid):
+            self._told.add(facts.uid)
+            facts.head.contention = contention
+            facts.touch()
+            yield Filed(facts.uid, contention)
+
+    def _sample(self, sample: ProbeSample | MetricSample) -> Iterator[Filed]:
+        facts = self._directory.holder((sample.namespace, "Pod", sample.pod), sample.pod_uid)
+        pod = facts and (facts.pods.get(sample.pod_uid) or facts.newest.get(sample.pod))
+        if facts and pod and keep_sample(facts.samples.setdefault(pod.uid, PodSamples()), sample):
+            facts.touch("samples", pod.uid)
+            yield Filed(facts.uid, sample)
+
+    def _log(self, observation: LogLines | LogStatus) -> Iterator[Filed]:
+        stream = observation.stream
+        facts = self._directory.holder((stream.namespace, "Pod", stream.pod), stream.pod_uid)
+        if facts is None and stream.job:
+            facts = next(iter(self._directory.named(stream.namespace, stream.job)), None)
+        if facts is None:
+            self._waiting.hold((stream.namespace, stream.job or stream.pod), observation, stray=True)
+            return
+        filed, news = streams.fold_log(facts, observation, self._catalogue)
+        if filed:
+            yield filed
+            if news or facts.uid not in self._calm:
+                self._stale.add(facts.uid)
+
+    def _count_moved(self) -> None:
+        moved, self._moved = self._moved, set()
+        for uid in moved:
+            facts = self._directory.jobs[uid]
+            held = holding(facts)
+            self._cluster_changed = self._cluster_changed or held != self._cluster.holdings.get(uid)
+            self._cluster.holdings[uid] = held
+            waits = bool(held.lacks or (facts.job.queue and facts.job.suspended))
+            if waits and uid not in self._contended:
+                self._cluster_changed = True
+            (self._contended.add if waits else self._contended.discard)(uid)
+
+    def _recount(self) -> None:
+        """A change in what is free wakes the jobs that wait, and no others."""
+        self._count_moved()
+        if not self._cluster_changed:
+            return
+        self._cluster_changed = False
+        for uid in self._contended - self._told:
+            facts = self._directory.jobs[uid]
+            contention, before = self._cluster.contention(uid, self._newest), facts.head.contention
+            if not facts.head.teardown_at and (before is None or replace(before, at=self._newest) != contention):
+                facts.head.contention = contention
+                self._derived[uid] = Filed(uid, contention)
+                facts.touch()
+                self._stale.add(uid)
+                self._unsaved.add(uid)

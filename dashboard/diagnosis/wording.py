@@ -1,0 +1,72 @@
+"""Fills a job's own names and numbers into the sentences of signatures and of advice.toml."""
+
+import functools
+import re
+import string
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from dashboard.diagnosis.scene import Scene
+from dashboard.model.report import Cause
+from dashboard.model.units import format_bytes, parse_quantity
+
+_SAFE_NAME = re.compile(r"[\w./:@-]{1,253}")
+
+
+@functools.cache
+def general_advice() -> dict[Cause, list[str]]:
+    advice: dict[Cause, list[str]] = tomllib.loads((Path(__file__).parent / "advice.toml").read_text("utf-8"))  # type: ignore[assignment]
+    return advice
+
+
+def job_values(scene: Scene, pods: Sequence[str] = ()) -> dict[str, str]:
+    """About the first of these pods, else about the workers. What is not known is left out."""
+    job = scene.job
+    culprit = scene.facts.newest.get(pods[0]) if pods else None
+    pod = culprit or next(iter(scene.workers), None)
+    role = pod.role if pod else "worker"
+    replicas = job.launcher if role == "launcher" else job.worker
+    main = pod.pod.spec.main if pod and pod.pod.spec.containers else replicas.spec.main if replicas else None
+    path = replicas.path if replicas else ""
+    limit = str(main.resources.limits.get("memory", "")) if main else ""
+    amount = parse_quantity(limit)
+    names = {
+        "job": scene.name,
+        "kind": {"TrainJob": "trainjob", "Job": "vcjob"}.get(job.kind, "mpijob"),
+        "namespace": scene.namespace or "NAMESPACE",
+        "pod": pods[0] if pods else "",
+        "worker": pod.name if pod else pods[0] if pods else f"{scene.name}-worker-0",
+        "node": culprit.node if culprit else "",
+        "launcher": scene.launcher.name if scene.launcher else f"{scene.name}-launcher",
+        "image": main.image if main else "",
+        "memory_limit": limit if amount else "",
+    }
+    values = {
+        # These go into commands that people paste into a shell.
+        **{key: value for key, value in names.items() if _SAFE_NAME.fullmatch(value)},
+        "container": f"`{path}.spec.containers[0]`" if path else f"the {role} container",
+        "pod_spec": f"`{path}.spec`" if path else f"the {role} pod template",
+        "resources": replicas.resources_path if replicas and replicas.resources_path else "resources",
+        "more_memory": format_bytes(2 * amount) if amount else "",
+        "slots": str(scene.launch.slots or ""),
+        "slots_field": job.slots_path or "slotsPerWorker",
+        "workers": str(job.worker.count if job.worker else len(scene.workers) or ""),
+        "gpus": f"{gpus:g}" if pod and (gpus := pod.pod.spec.gpus()) else "",
+        "export": {"openmpi": "-x ", "hydra": "-genv "}.get(scene.launch.tool, ""),
+    }
+    return {key: value for key, value in values.items() if value or key == "export"}
+
+
+def _fields(template: str) -> list[str]:
+    return [field for _, field, _, _ in string.Formatter().parse(template) if field]
+
+
+def fill_all(templates: Iterable[str], values: Mapping[str, str]) -> list[str]:
+    """Each sentence whose values are all known."""
+    return [text.format_map(values) for text in templates if all(field in values for field in _fields(text))]
+
+
+def fill(template: str, values: Mapping[str, str]) -> str:
+    """A sentence that must be said, even if a value is missing."""
+    return template.format_map({field: values.get(field, "?") for field in _fields(template)})
