@@ -7,7 +7,7 @@ from starlette.middleware.gzip import GZipMiddleware
 
 from dashboard.settings.web import WebSettings
 from dashboard.store.store import Store
-from dashboard.web import static
+from dashboard.web import inside, static
 from dashboard.web.api import downloads, jobs, service
 from dashboard.web.filters import IgnoreBlanks
 from dashboard.web.headers import SecureHeaders
@@ -24,6 +24,7 @@ ROUTERS = (
     rank.router,
     logs.router,
     objects.router,
+    inside.router,
     manual.router,
     static.router,
 )
