@@ -5,7 +5,7 @@ import contextlib
 import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, TypeVar
 
 import aiohttp
 import msgspec
@@ -101,10 +101,10 @@ class Client:
         async def connect(credentials: Credentials) -> aiohttp.ClientWebSocketResponse:
             try:
                 async with asyncio.timeout(timeout):
-                    route = _route(credentials, path, params) | {"origin": credentials.server}
-                    return cast(
-                        aiohttp.ClientWebSocketResponse, await self._http().ws_connect(**route, protocols=protocols)
+                    socket: aiohttp.ClientWebSocketResponse = await self._http().ws_connect(
+                        **_route(credentials, path, params), protocols=protocols, origin=credentials.server
                     )
+                    return socket
             except aiohttp.WSServerHandshakeError as error:
                 raise _Refused(error.status, error.headers, f"GET {path} was refused".encode()) from None
 
@@ -195,7 +195,10 @@ def _route(credentials: Credentials, path: str, params: Params) -> dict[str, Any
 def _naming_faults(credentials: Credentials) -> Iterator[None]:
     try:
         yield
-    except (aiohttp.ClientError, OSError) as error:
+    except (aiohttp.ClientError, OSError, RuntimeError) as error:
+        # aiohttp has no class of its own for a read that begins after its connection was closed.
+        if isinstance(error, RuntimeError) and str(error) != "Connection closed.":
+            raise
         advice = "Check that the cluster is up and that this is its address (VPN, proxy, --context)."
         if isinstance(error, aiohttp.ClientConnectorCertificateError):
             cause = "its certificate is not trusted"

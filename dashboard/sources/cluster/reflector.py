@@ -150,8 +150,9 @@ class Reflector:
     def _decode(self, raw: msgspec.Raw) -> KubeObject | None:
         try:
             return decode_json(raw, self.watch.api_version, self.watch.resource.kind)
-        except MalformedObject as error:
-            log.warning("Skipped %s %s: %s", self.watch.resource.kind, "/".join(_name_in(raw)), error)
+        except Exception as error:  # Anyone may write an object, and none may stop the watch for the others.
+            kind, unforeseen = self.watch.resource.kind, not isinstance(error, MalformedObject)
+            log.warning("Skipped %s %s: %s", kind, "/".join(_name_in(raw)), error, exc_info=unforeseen)
             return None
 
 

@@ -71,6 +71,8 @@ class LogReaders:
                     self._no_news.set()
         finally:
             self._jobs.clear()
+            self._asked.clear()
+            self._no_news.set()
 
     def _adjust(self, job: str, wants: Sequence[LogWant], closed: bool) -> None:
         before = self._jobs.pop(job, {})

@@ -32,6 +32,7 @@ class Run:
     times: Phase
     may_restart: bool
     """The next run may take its position at any moment."""
+    next_started_at: datetime | None = None
 
     def could_begin_at(self, moment: datetime) -> bool:
         started, finished = self.times.started_at, self.times.finished_at
@@ -58,7 +59,9 @@ def locate(pod: Pod | None, want: LogWant) -> Run | Literal["not yet", "gone"]:
     # While a container waits to restart, its last run is still the current one, and is not counted yet.
     last = status.last_state.terminated
     if last and is_wanted(last.container_id, status.restart_count - bool(current)):
-        return Run(previous=bool(current), over=True, times=last, may_restart=pod_lives and not current)
+        if current:
+            return Run(previous=True, over=True, times=last, may_restart=False, next_started_at=current.started_at)
+        return Run(previous=False, over=True, times=last, may_restart=pod_lives)
     begun = status.restart_count + bool(current or last)
     return "gone" if begun > stream.restart else "not yet"
 
@@ -98,7 +101,11 @@ class RunFinder:
             await asyncio.sleep(_STATUS_LAG_SECONDS)
         if pod := await self._fetch_pod():
             now = locate(pod, self._want)
-            if not isinstance(now, Run) or now.previous != run.previous:
+            if not isinstance(now, Run):
+                raise OtherRun
+            # In a quick crash loop the log is removed within seconds, so an answer that is surely older is kept.
+            older = began and now.next_started_at and began < now.next_started_at
+            if now.previous != run.previous and not older:
                 raise OtherRun
 
     async def _fetch_pod(self) -> Pod | None:
