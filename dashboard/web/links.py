@@ -59,10 +59,11 @@ class JobLinks:
             return self.line(item.stream, item.line)
         if item.event_uid:
             return self.event(item.event_uid)
-        if item.kind in ("status", "spec") and item.source not in ("", self.job.name):
-            return self.page("/pods", q=item.source)
+        pod = item.source if item.source != self.job.name else ""
+        if item.kind == "status" and pod:
+            return self.page("/pods", q=pod)
         if item.kind in ("status", "spec"):
-            return self.page("/manifest", field=item.field) + "#here"
+            return self.page("/manifest", field=item.field, pod=pod) + "#here"
         return {"event": self.page("/events"), "absence": self.page("/logs")}.get(item.kind, "")
 
     def _below(self, top: str, tail: str, query: dict[str, Value]) -> str:

@@ -14,12 +14,15 @@ from dashboard.model.units import format_time
 from tests.support.mpijobs import LABEL, mpijob_manifest
 
 START = datetime(2026, 1, 5, 10, tzinfo=UTC)
+_TAGGED = ("mpirun", "--tag-output", "python", "train.py")
 
 
 class Story:
     """Each method adds rows at the story's clock, which `wait` moves on."""
 
-    def __init__(self, name, pods=2, slots=1, *, namespace="ml-team", start=START, uid=None, pods_per_node=1):
+    def __init__(
+        self, name, pods=2, slots=1, *, namespace="ml-team", start=START, uid=None, pods_per_node=1, command=_TAGGED
+    ):
         self.name, self.namespace, self.pods, self.slots = name, namespace, pods, slots
         self.uid = uid or self._uid(name)
         self.launcher = f"{name}-launcher-x7k2p"
@@ -30,7 +33,7 @@ class Story:
         self.manifest["metadata"] = self._metadata(name) | {"uid": self.uid}
         self.manifest["spec"]["slotsPerWorker"] = slots
         self._specs = [spec["template"]["spec"] for spec in self.manifest["spec"]["mpiReplicaSpecs"].values()]
-        self._specs[0]["containers"][0]["command"] = ["mpirun", "--tag-output", "python", "train.py"]
+        self._specs[0]["containers"][0]["command"] = list(command)
         self._specs[1]["containers"][0]["resources"] = {"limits": {"memory": "64Gi", "nvidia.com/gpu": slots}}
 
     def _uid(self, name):
@@ -111,8 +114,11 @@ class Story:
         host = f"{self.worker(rank)}.{self.name}.{self.namespace}.svc"
         self.say("-" * 74)
         self.say(f"mpirun noticed that process rank {rank} with PID 39 on node {host} exited on signal 9 (Killed).")
-        self.say("-" * 74).wait(0.01)
-        ended = {"exitCode": 137, "reason": "Error", "startedAt": self._started, "finishedAt": format_time(self.now)}
+        return self.say("-" * 74).exit(137)
+
+    def exit(self, code):
+        self.wait(0.01)
+        ended = {"exitCode": code, "reason": "Error", "startedAt": self._started, "finishedAt": format_time(self.now)}
         state = {"terminated": ended | {"containerID": f"containerd://run-{self.restarts}"}}
         self._launcher(state)
         self._last_run = state

@@ -19,8 +19,8 @@ def _heading(job: Overview) -> str:
     if job.deleted_at:
         return "Deleted"
     if job.state in ("failed", "succeeded"):
-        return "Ended"
-    return "Needs attention" if job.verdict else "In progress"
+        return job.state.capitalize()
+    return "Needs attention" if job.verdict or job.state in ("failing", "stalled") else "In progress"
 
 
 @router.get("/")

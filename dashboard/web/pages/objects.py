@@ -48,6 +48,7 @@ def events_page(
 
 
 @router.get("/manifest")
-def manifest_page(ctx: Ctx, job: NamedJob, field: Search = "") -> Response:
+def manifest_page(ctx: Ctx, job: NamedJob, field: Search = "", pod: str = "") -> Response:
     manifest = ctx.store.objects.manifest(ctx.viewer, job.uid)
-    return job_page(ctx, job, "job/manifest.html", manifest=show_manifest(manifest, field) if manifest else None)
+    role = next((one.role for one in job.pods if one.name == pod), "")
+    return job_page(ctx, job, "job/manifest.html", manifest=show_manifest(manifest, field, role) if manifest else None)

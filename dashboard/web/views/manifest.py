@@ -31,9 +31,20 @@ def _child(node: yaml.Node, step: str) -> tuple[yaml.Node, yaml.Node] | None:
     return None
 
 
-def _lines_of(text: str, field: str) -> range:
+def _template(job: yaml.Node, role: str) -> yaml.Node | None:
+    """The pod template of that role. Every kind that has one keeps it at spec.<any>.<role>.template."""
+    spec = _child(job, "spec")
+    for _, group in spec[1].value if spec and isinstance(spec[1], yaml.MappingNode) else ():
+        replicas = _child(group, role) or _child(group, role.capitalize())
+        if replicas and (template := _child(replicas[1], "template")):
+            return template[1]
+    return None
+
+
+def _lines_of(text: str, field: str, role: str) -> range:
     """The lines of the field, or of as much of its path as the manifest has."""
     node, picked = yaml.compose(text, yaml.SafeLoader), range(0)
+    node = (role and _template(node, role)) or node
     for step in _STEP.findall(field):
         if not (found := _child(node, step)):
             break
@@ -42,9 +53,10 @@ def _lines_of(text: str, field: str) -> range:
     return picked
 
 
-def show_manifest(manifest: dict[str, Any], field: str) -> Listing:
+def show_manifest(manifest: dict[str, Any], field: str, role: str = "") -> Listing:
+    """With a role, the field is one of a pod of that role."""
     text = yaml.safe_dump(manifest, sort_keys=False, allow_unicode=True, width=10**6)
     lines = text[:_MOST_CHARACTERS].removesuffix("\n").split("\n")
     cut = len(text) > _MOST_CHARACTERS or len(lines) > _MOST_LINES
     parts = [(found[1], found[2] or "", found[3]) for line in lines[:_MOST_LINES] if (found := _KEY.match(line))]
-    return Listing(parts, _lines_of(text, field) if field else range(0), cut)
+    return Listing(parts, _lines_of(text, field, role) if field else range(0), cut)

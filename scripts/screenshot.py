@@ -1,0 +1,29 @@
+"""Remakes docs/screenshot.png from the demo. Needs the dev extra and Chromium: `python -m scripts.screenshot`."""
+
+from pathlib import Path
+
+from tests.support.browser import chromium
+from tests.support.cluster import wait_for
+from tests.support.server import serving
+
+PICTURE = Path(__file__).parents[1] / "docs" / "screenshot.png"
+
+
+def failed_twice(server):
+    attempts = server.get("/api/v1/jobs/ml-team/mnist").json().get("attempts", [])
+    return sum(attempt["state"] == "failed" for attempt in attempts) >= 2
+
+
+def main():
+    with serving(command="demo") as server, chromium() as browser:
+        wait_for(lambda: failed_twice(server), 120)
+        page = browser.new_page(viewport={"width": 1280, "height": 900}, device_scale_factor=1.5)
+        page.goto(f"{server.url}/jobs/ml-team/mnist")
+        timeline = page.locator("#timeline").bounding_box()
+        area = {"x": 0, "y": 0, "width": 1280, "height": timeline["y"] + timeline["height"] + 12}
+        page.screenshot(path=PICTURE, clip=area, full_page=True)
+    print(f"Wrote {PICTURE}")
+
+
+if __name__ == "__main__":
+    main()

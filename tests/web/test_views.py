@@ -1,0 +1,117 @@
+"""Folding loses nothing, whatever the job's shape."""
+
+import re
+from collections import Counter
+from datetime import timedelta
+from typing import get_args
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dashboard.model.report import Attempt, Gap, Rank, RankHistory, RankState, Report, Transition
+from dashboard.store.results import LogLine, LogPage
+from dashboard.web.views.log_window import LogReader
+from dashboard.web.views.manifest import show_manifest
+from dashboard.web.views.rank_map import map_ranks
+from dashboard.web.views.timeline import draw_timeline
+from dashboard.web.wording import snippets
+from tests.support.timelines import START
+
+
+@given(st.integers(17, 200), st.integers(1, 70), st.booleans(), st.randoms(use_true_random=False))
+def test_the_grid_draws_each_rank_once_in_its_own_state(pods, slots, by_node, random):
+    odd = {random.randrange(pods * slots): random.choice(get_args(RankState)) for _ in range(10)}
+    places = [rank % pods if by_node else rank // slots for rank in range(pods * slots - random.randrange(slots))]
+    ranks = [Rank(n, f"w-{pod}", f"n-{pod % 7}", odd.get(n, "running"), "inferred") for n, pod in enumerate(places)]
+    grid = map_ranks(ranks, []).grid
+    listed = []
+    for run in grid.slots.split(","):
+        listed += range(int(run.split("-")[0]), int(run.split("-")[-1]) + 1) if run else [None]
+    drawn = [
+        (listed[int(y) // 10 * grid.columns + left // 10], state)
+        for state, path in grid.paths.items()
+        for x, y, width in re.findall(r"M(\d+) (\d+)h(\d+)", path)
+        for left in range(int(x), int(x) + int(width), 10)
+    ]
+    assert sorted(drawn) == [(rank.rank, rank.state) for rank in ranks]
+
+
+def reader_of(printed):
+    lines = [
+        LogLine(None, "p", rank, text, text, "s", n + 1, 1, False, str(n)) for n, (rank, text) in enumerate(printed)
+    ]
+
+    def fetch(*, limit, after=None, before=None, tail=False):
+        start = int(after or -1) + 1
+        end = int(before or len(lines)) if before or tail else min(len(lines), start + limit)
+        found = lines[max(0, end - limit) if before or tail else start : end]
+        return LogPage(
+            found, found and end < len(lines) and found[-1].cursor, found and found[0].number > 1 and found[0].cursor
+        )
+
+    return LogReader(fetch)
+
+
+def test_interleaved_ranks_fold_but_a_rank_that_repeats_itself_does_not():
+    printed = [
+        (0, "a"),
+        (1, "a"),
+        (0, "b"),
+        (2, "a"),
+        (1, "b"),
+        (0, "a"),
+        (None, "c"),
+        (None, "c"),
+        (0, "d"),
+        (None, "c"),
+    ]
+    rows = [(row.line.text, row.ranks, row.copies) for row in reader_of(printed).forward(None).rows]
+    assert rows == [
+        ("a", {0, 1, 2}, 3),
+        ("b", {0, 1}, 2),
+        ("a", {0}, 1),
+        ("c", set(), 2),
+        ("d", {0}, 1),
+        ("c", set(), 1),
+    ]
+
+
+@given(st.integers(0, 1500), st.integers(1, 400), st.sampled_from([1, 900]), st.booleans())
+def test_paging_either_way_meets_each_line_once(total, ranks, width, forward):
+    printed = [(n % ranks, str(n // ranks) * width) for n in range(total)]
+    reader, seen, cursor = reader_of(printed), Counter(), None
+    while True:
+        window = reader.forward(cursor) if forward else reader.backward(cursor)
+        seen.update((rank, row.line.text) for row in window.rows for rank in row.ranks)
+        if not (cursor := window.later if forward else window.earlier):
+            break
+    assert seen == Counter(printed)
+
+
+def test_a_crash_after_days_is_still_wide_enough_to_see_and_gaps_are_placed():
+    end, gap = START + timedelta(days=4), Gap(START + timedelta(days=1), START + timedelta(days=2), "*", "down")
+    steps = [Transition(START, "running", "inferred", [0, 1]), Transition(end, "failed", "observed", [1])]
+    attempts = [Attempt(1, START, end, None)]
+    job = Report(namespace="n", name="j", uid="u", reported_state="", state="failed", ended_at=end, gaps=[gap])
+    timeline = draw_timeline(job, attempts, [RankHistory(1, [], steps)], [], end + timedelta(days=30))
+    assert [(span.state, span.x, span.width) for span in timeline.lanes[0].spans] == [
+        ("running", 0, 96),
+        ("failed", 96, 4),
+    ]
+    assert timeline.gaps == [(24, 24, gap)]
+
+
+def test_a_field_is_found_by_index_by_name_or_as_far_as_it_exists():
+    manifest = {"spec": {"containers": [{"name": "a"}, {"name": "b", "env": [{"name": "X", "value": "1"}]}]}, "z": 1}
+
+    def picked(field):
+        listing = show_manifest(manifest, field)
+        return ["".join(listing.lines[index]).strip() for index in listing.picked]
+
+    assert picked("spec.containers[1].env[X].value") == ["value: '1'"]
+    assert picked("spec.containers[b].env[0].valueFrom") == ["- name: X", "value: '1'"]
+    assert picked("status") == []
+
+
+def test_advice_splits_into_sentences_and_snippets():
+    assert snippets("Add:\n```yaml\na: 1\nb: 2\n```\nThen `go`.") == [("Add:", "a: 1\nb: 2"), ("Then `go`.", "")]
