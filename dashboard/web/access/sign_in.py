@@ -84,16 +84,16 @@ async def leave_for_provider(request: Request, back_to: BackTo = "/") -> Respons
 
 @by_oidc.get("/callback")
 async def return_from_provider(request: Request, state: str = "", code: str = "", error: str = "") -> Response:
+    if not code:
+        # Anyone can make this link, so only what looks like an OAuth error code is repeated.
+        reason = f"The provider refused the sign-in ({error if re.fullmatch('[a-z_]{1,40}', error) else 'no reason'})."
+        return render(request, "access/signed_out.html", status=403, reason=reason)
     gate = gate_of(request)
     flow = gate.sessions.unseal(state, Flow)
-    if flow is None or not secrets.compare_digest(
-        flow.browser.encode(), request.cookies.get(_FLOW_COOKIE, "").encode()
-    ):
+    browser = request.cookies.get(_FLOW_COOKIE, "")
+    if flow is None or not secrets.compare_digest(flow.browser.encode(), browser.encode()):
         reason = "This sign-in took too long, or began in another browser or at another address."
         return render(request, "access/signed_out.html", status=400, reason=reason)
-    if error or not code:
-        reason = f"The provider refused the sign-in: {error[:100] or 'it gave no code'}."
-        return render(request, "access/signed_out.html", status=403, reason=reason)
     session = await _provider(request).finish(flow, code, _callback(request))
     claimed_identity("oidc", session.user, session.groups, gate.settings)  # Refuses a reserved name before any cookie.
     return _enter(request, session, flow.back_to)
