@@ -6,10 +6,8 @@ import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from msgspec.structs import replace
-
 from dashboard.diagnosis.tracker import Tracker
-from dashboard.model.observations import Contention, Filed, LogLines
+from dashboard.model.observations import Filed, LogLines
 from dashboard.model.report import Evaluation, Report
 from dashboard.model.source import Source
 from dashboard.monitor.agenda import Agenda
@@ -39,7 +37,6 @@ class Judge:
         self._last: dict[str, tuple[float, float]] = {}
         """When each job's last evaluation ended, and how long it took."""
         self._only_output: dict[str, bool] = {}
-        self._contentions: dict[str, Contention] = {}
 
     def hear(self, filed: Filed) -> None:
         ordinary = isinstance(filed.observation, LogLines) and not filed.telling
@@ -72,7 +69,8 @@ class Judge:
                 source.steer(evaluation)
             for enrich in self._enrichers:
                 evaluation.report = enrich(evaluation.report)
-            self._note_contention(uid, now)
+            for filed in self._tracker.take_derived():
+                self._pending.add(filed)
             news = self._pending.add_evaluation(evaluation)
         except Exception:
             log.exception("One job could not be judged.", extra={"job_uid": uid})
@@ -87,16 +85,8 @@ class Judge:
         if evaluation.closed:
             self._tracker.forget(uid)
             self._last.pop(uid, None)
-            self._contentions.pop(uid, None)
             return
         ended = time.monotonic()
         self._last[uid] = (ended, ended - began)
         if evaluation.wake_at and self._clock.ticking:
             self._agenda.book(uid, ended + max((evaluation.wake_at - now).total_seconds(), 0.05))
-
-    def _note_contention(self, uid: str, now: datetime) -> None:
-        """The tracker derives it from other jobs, so it is in no observation, yet an export needs it."""
-        contention = self._tracker.contention(uid)
-        if contention and contention != self._contentions.get(uid):
-            self._contentions[uid] = contention
-            self._pending.add_observation(uid, replace(contention, at=now))

@@ -16,6 +16,7 @@ HEAD = 200
 NEIGHBOURS = 20
 TAIL = 500
 _TAIL_BYTES = 128 << 10
+_FOR_TELLING = 20_000
 _BYTES_PER_LINE = 256
 """A longer line costs as much as several."""
 
@@ -82,7 +83,7 @@ class Keeper:
         self._own = Allowance(40_000, 500)
         self._assured = Allowance(500, 10)
         """Not drawn from the shared allowance, so floods elsewhere cannot take it."""
-        self._for_telling = Allowance(40_000, 100)
+        self._for_telling = Allowance(_FOR_TELLING, 100)
         self._held: deque[Run] = deque()
         self._held_lines = self._held_bytes = 0
         self._wanted_until = HEAD + 1
@@ -103,7 +104,9 @@ class Keeper:
         for number in sorted(telling):
             if self._for_telling.refill(lines.at) < 0:
                 break
-            self._drop_before(number - NEIGHBOURS)
+            # The log may end here, so while such lines are rare, its tail goes with them.
+            rare = self._for_telling.left > _FOR_TELLING / 2
+            self._drop_before(min(number - NEIGHBOURS, first + count - TAIL) if rare else number - NEIGHBOURS)
             self._wanted_until = max(self._wanted_until, number + NEIGHBOURS + 1)
             around = self._take_before(self._wanted_until)
             self._for_telling.left -= sum(run.cost for run in around)

@@ -201,14 +201,10 @@ class Monitor:
 
     async def _account_for_lost_time(self, awake_at: datetime) -> None:
         """While sources cannot deliver, every job looks silent. That must be a gap before anything is judged."""
-        if not self._clock.ticking:
-            return
-        if self._store.trouble and self._pending.size >= CROWDED:
-            self._room.clear()
-            await self._room.wait()
-            self._was_blind(awake_at, "rankwatch could not write to its database.")
-        elif utcnow() - awake_at > _FROZEN_AFTER:
+        if self._clock.ticking and utcnow() - awake_at > _FROZEN_AFTER:
             self._was_blind(awake_at, "rankwatch was paused, or its machine was asleep.")
+        while self._store.trouble and self._pending.size >= CROWDED:
+            await asyncio.sleep(_RETRY_AFTER)
 
     async def _commit_forever(self) -> None:
         self._commit_now()
@@ -221,12 +217,21 @@ class Monitor:
                 self._pending.release_tails(utcnow())
             since, self._in_flight = self._pending.since, self._take_batch()
             self._room.set()
-            for uid in await _persistently(self._store, self._recorder.commit, self._in_flight):
+            for uid in await self._commit(self._in_flight):
                 self._pending.forget_stored(uid)
                 JOB_ERRORS.inc()
             self._in_flight = None
             if since:
                 COMMIT_LAG.observe(time.monotonic() - since)
+
+    async def _commit(self, batch: Batch) -> list[str]:
+        began = utcnow()
+        with suppress(Unavailable):
+            return await self._store.write(self._recorder.commit, batch)
+        refused = await _persistently(self._store, self._recorder.commit, batch)
+        if self._clock.ticking and self._pending.size >= CROWDED:
+            self._was_blind(began, "rankwatch could not write to its database.")
+        return refused
 
     def _take_batch(self) -> Batch:
         now = self._clock.now if self._synced.is_set() else utcnow()

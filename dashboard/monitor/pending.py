@@ -9,7 +9,7 @@ import msgspec
 
 from dashboard.diagnosis.lines import read_line
 from dashboard.model.objects import Meta
-from dashboard.model.observations import Filed, LogLines, LogStatus, LogStream, ObjectChanged, Sight, Signal
+from dashboard.model.observations import Filed, LogLines, LogStatus, LogStream, Sight
 from dashboard.model.report import Evaluation
 from dashboard.monitor.keeper import NEIGHBOURS, Keeper, Run, shared_allowance
 from dashboard.store.batch import Batch, JobChange, KeptLine, StreamChange
@@ -74,9 +74,6 @@ class Pending:
                 if observation.state != "interrupted":
                     del self._logs[uid][observation.stream.key]
             self._stream(uid, observation.stream, observation.at).status = observation
-        self.add_observation(uid, observation)
-
-    def add_observation(self, uid: str, observation: ObjectChanged | Signal) -> None:
         self._job(uid, rows=1).observations.append((self._next_position(), observation))
 
     def add_evaluation(self, evaluation: Evaluation) -> bool:

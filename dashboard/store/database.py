@@ -82,7 +82,9 @@ class Database:
             raise
         except Exception:
             connection.exec_driver_sql("ROLLBACK TO part")
+            connection.exec_driver_sql("RELEASE part")
             raise
+        connection.exec_driver_sql("RELEASE part")
 
     @contextmanager
     def outside_transaction(self) -> Iterator[Connection]:

@@ -21,7 +21,7 @@ from dashboard.store.status import open_gaps
 from dashboard.store.store import Store
 from dashboard.store.tables import COLLECTOR, FACTS, GAP, JOB, PERIOD, PROBE_REQUEST
 from dashboard.store.writes.attempts import write_attempts, write_histories
-from dashboard.store.writes.incidents import IncidentHook, write_incidents
+from dashboard.store.writes.incidents import IncidentChange, IncidentHook, write_incidents
 from dashboard.store.writes.jobs import write_namespaces, write_reports
 from dashboard.store.writes.logs import write_logs
 from dashboard.store.writes.observations import ObservationWriter, write_facts
@@ -133,12 +133,22 @@ class Recorder:
         write_histories(connection, {uid: change.histories for uid, change in jobs.items() if change.histories})
         for change in write_incidents(connection, reports, now):
             for hook in self._on_incident:
-                hook(connection, change)
+                self._call(hook, connection, change)
         for closed in in_parts([uid for uid, change in jobs.items() if change.closed]):
             remove(connection, FACTS, FACTS.c.job_uid, closed)
             connection.execute(update(JOB).where(JOB.c.uid.in_(closed)).values(closed_at=now))
             unended = update(PERIOD).where(PERIOD.c.job_uid.in_(closed), PERIOD.c.ended_at.is_(None))
             connection.execute(unended.values(ended_at=now))
+
+    def _call(self, hook: IncidentHook, connection: Connection, change: IncidentChange) -> None:
+        """A hook that fails must not cost the job its verdict."""
+        try:
+            with self._database.savepoint(connection):
+                hook(connection, change)
+        except Unavailable:
+            raise
+        except Exception:
+            log.exception("An incident could not be passed on.", extra={"job_uid": change.report.uid})
 
 
 def _write_gaps(connection: Connection, sights: Sequence[Sight]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, delete, func, insert
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, delete, func, insert, literal_column
 from sqlalchemy.dialects import postgresql
 
 from dashboard.store.columns import Words
@@ -48,6 +48,14 @@ def rows_of(connection: Connection, query: AnySelect, key: ColumnElement[T], key
 def remove(connection: Connection, table: Table, key: ColumnElement[T], keys: Collection[T]) -> None:
     for part in in_parts(keys):
         connection.execute(delete(table).where(key.in_(part)))
+
+
+def unindexed(text: ColumnElement[str]) -> ColumnElement[str]:
+    """The same value, in a form that no index serves.
+
+    SQLite takes any condition on an indexed column to be selective, and would fetch most of a table row by row.
+    """
+    return text.concat(literal_column("''"))
 
 
 def contains_any_case(connection: Connection, text: ColumnElement[str], needle: str) -> ColumnElement[bool]:

@@ -57,7 +57,7 @@ class JobRow(SQLModel, table=True):
 
     __tablename__ = "job"
     __table_args__ = (
-        Index("ix_job_order", "attention", "recency", "uid"),
+        Index("ix_job_order", "attention", "recency", "uid", "state", "cause", "namespace", "kind", "former"),
         Index("ix_job_name", "namespace", "name", "recency"),
         Index("ix_job_counts", "state", "cause", "namespace", "kind", "former", "attention"),
         Index("ix_job_kinds", "namespace", "api_version", "kind"),

@@ -89,7 +89,9 @@ def upgrade() -> None:
     op.create_index("ix_job_counts", "job", ["state", "cause", "namespace", "kind", "former", "attention"])
     op.create_index("ix_job_kinds", "job", ["namespace", "api_version", "kind"])
     op.create_index("ix_job_name", "job", ["namespace", "name", "recency"])
-    op.create_index("ix_job_order", "job", ["attention", "recency", "uid"])
+    op.create_index(
+        "ix_job_order", "job", ["attention", "recency", "uid", "state", "cause", "namespace", "kind", "former"]
+    )
     op.create_table(
         "label",
         sa.Column("job_uid", sa.Text(), nullable=False),

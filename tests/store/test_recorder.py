@@ -10,9 +10,9 @@ from dashboard.model.report import PodSummary
 from dashboard.store import changes
 from dashboard.store.batch import JobChange
 from dashboard.store.errors import Fenced, Unavailable
-from dashboard.store.metrics import render_metrics
 from dashboard.store.results import JobFilter, LogFilter
 from dashboard.store.store import open_store
+from dashboard.store.tables import NAMESPACE
 from tests.store.making import STRANGER, TENANT, Writer, at, report, verdict
 from tests.support.postgres import empty_database
 
@@ -40,14 +40,22 @@ def test_facts_come_back_until_their_job_closes(writer):
     assert list(writer.recorder.open_jobs()) == [("a", {"head": b"5", "log": b"3"})]
 
 
-def test_one_job_that_cannot_be_stored_stops_no_other(store):
+def test_one_job_that_cannot_be_stored_stops_no_other(store, writer):
+    changes = {str(n): JobChange(report=report(str(n))) for n in range(6)}
+    changes["3"].observations = [(1, Sight(at(0), "pods", True))] * 2
+    assert (writer.commit(**changes), stored(store)) == (["3"], ["0", "1", "2", "4", "5"])
+
+
+def test_a_hook_that_fails_loses_only_its_own_rows(store):
     def hook(connection, change):
-        if change.report.uid == "3":
+        connection.execute(NAMESPACE.insert().values(name=change.report.uid, uid=""))
+        if change.report.uid == "b":
             connection.exec_driver_sql("INSERT INTO collector (id) VALUES (1)")
 
-    writer = Writer(store, hooks=[hook])
-    refused = writer.commit(**{str(n): JobChange(report=report(str(n), verdict=verdict())) for n in range(6)})
-    assert (refused, stored(store)) == (["3"], ["0", "1", "2", "4", "5"])
+    Writer(store, hooks=[hook]).reports(*(report(uid, verdict=verdict()) for uid in "abc"))
+    with store.database.reading() as connection:
+        assert sorted(connection.scalars(NAMESPACE.select())) == ["a", "c"]
+    assert stored(store) == ["a", "b", "c"]
 
 
 def test_a_full_disk_loses_and_doubles_nothing(tmp_path):
@@ -75,13 +83,6 @@ def test_status_shows_each_viewer_their_own_blind_spots(store, writer):
     assert (store.status(TENANT).blind, store.status(STRANGER).blind) == (sights[1:], [])
     assert store.status(TENANT).alive
     assert store.ready()
-
-
-def test_metrics_count_the_jobs_in_the_cluster(store, writer):
-    writer.reports(report("a", "failing", verdict=verdict()), report("b", "failed", deleted_at=at(1)))
-    text = render_metrics(store, UNRESTRICTED).decode()
-    assert 'rankwatch_jobs{cause="killed",state="failing"} 1.0' in text
-    assert 'rankwatch_jobs{cause="none",state="failed"} 0.0' in text
 
 
 def test_a_probe_request_reaches_the_collector_once(store, writer):

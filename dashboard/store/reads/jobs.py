@@ -11,7 +11,7 @@ from dashboard.store.errors import NotFound
 from dashboard.store.reads.cursors import decode_cursor, encode_cursor
 from dashboard.store.reads.visibility import find_job, logs_visible, rights_in, visible
 from dashboard.store.results import JobFilter, JobPage
-from dashboard.store.sql import AnyRow, AnySelect, rows_of
+from dashboard.store.sql import AnyRow, AnySelect, rows_of, unindexed
 from dashboard.store.tables import ATTEMPT, JOB, LABEL, REPORT
 
 _MOST_JOBS, _MOST_ATTEMPTS, _MOST_WORDS, _LONGEST_WORD = 1000, 200, 12, 1000
@@ -30,7 +30,7 @@ class Jobs:
         limit = max(1, min(limit, _MOST_JOBS))
         query = select(*_ORDER, JOB.c.former).where(*_matching(viewer, wanted))
         if wanted.states:
-            query = query.where(JOB.c.state.in_(wanted.states))
+            query = query.where(unindexed(JOB.c.state).in_(wanted.states))
         if cursor:
             attention, recency, uid = decode_cursor(cursor, tuple[int, int, str])
             after = tuple_(literal(attention, Count), literal(recency, Count), literal(uid, Words))
@@ -42,19 +42,20 @@ class Jobs:
 
     def counts(self, viewer: Viewer, wanted: JobFilter) -> dict[JobState, int]:
         """By state, whichever states the filter names."""
-        query = select(JOB.c.state, func.count()).where(*_matching(viewer, wanted)).group_by(JOB.c.state)
+        state = unindexed(JOB.c.state) if wanted.q else JOB.c.state
+        query = select(state, func.count()).where(*_matching(viewer, wanted)).group_by(state)
         with self._database.reading() as connection:
             return {row[0]: row[1] for row in connection.execute(query)}
 
     def namespaces(self, viewer: Viewer) -> list[str]:
-        return self._distinct(viewer, JOB.c.namespace)
+        return self._distinct(viewer, unindexed(JOB.c.namespace))
 
     def causes(self, viewer: Viewer) -> list[str]:
         return self._distinct(viewer, JOB.c.cause)
 
     def _distinct(self, viewer: Viewer, column: ColumnElement[str]) -> list[str]:
         with self._database.reading() as connection:
-            return sorted(connection.scalars(select(column).where(visible(viewer), column.is_not(None)).distinct()))
+            return sorted(filter(None, connection.scalars(select(column).where(visible(viewer)).distinct())))
 
     def kinds(self) -> list[tuple[str, str, str]]:
         """Each namespace, API version and kind that has a job: what a viewer's rights are worked out from."""

@@ -5,7 +5,7 @@ from sqlalchemy import ColumnElement, Connection, and_, or_, select, true
 
 from dashboard.model.access import Viewer
 from dashboard.store.errors import Forbidden, NotFound
-from dashboard.store.sql import AnyRow
+from dashboard.store.sql import AnyRow, unindexed
 from dashboard.store.tables import JOB
 
 
@@ -13,11 +13,12 @@ def visible(viewer: Viewer) -> ColumnElement[bool]:
     """Rights in a namespace do not reach the jobs of an earlier namespace of that name."""
     if viewer.jobs is None:
         return true()
+    namespace = unindexed(JOB.c.namespace)
     by_kind = [
-        and_(JOB.c.kind == kind, JOB.c.namespace.in_([space for space, other in viewer.kinds if other == kind]))
+        and_(JOB.c.kind == kind, namespace.in_([space for space, other in viewer.kinds if other == kind]))
         for kind in sorted({kind for _, kind in viewer.kinds})
     ]
-    return and_(or_(JOB.c.namespace.in_(sorted(viewer.jobs)), *by_kind), ~JOB.c.former)
+    return and_(or_(namespace.in_(sorted(viewer.jobs)), *by_kind), ~JOB.c.former)
 
 
 def logs_visible(viewer: Viewer) -> ColumnElement[bool]:

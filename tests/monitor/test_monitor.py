@@ -1,0 +1,165 @@
+import asyncio
+
+import pytest
+from msgspec.structs import replace
+from sqlalchemy import event
+
+from dashboard.model.access import UNRESTRICTED as ALL
+from dashboard.model.observations import Sight
+from dashboard.model.report import Note
+from dashboard.model.units import utcnow
+from dashboard.monitor import pending
+from dashboard.monitor.monitor import Setup
+from dashboard.settings.diagnosis import DiagnosisSettings
+from dashboard.store.errors import Fenced
+from dashboard.store.recorder import Recorder
+from dashboard.store.results import JobFilter, LogFilter
+from dashboard.store.store import open_store
+from dashboard.store.tables import FACTS
+from tests.monitor.scripted import RunningJob, Scripted
+from tests.support.stores import collecting, until
+
+
+def setup(source, stall_after=900, **more):
+    return Setup([source], DiagnosisSettings(stall_after=stall_after), **more)
+
+
+def report(store, name):
+    return store.jobs.report(ALL, "team", name)
+
+
+def texts(store, name):
+    return [line.text for line in store.logs.download(ALL, name, LogFilter())]
+
+
+async def test_the_first_sync_judges_each_job_once_on_all_its_objects(store):
+    source = Scripted(*RunningJob("a").started(), *RunningJob("b").started())
+    async with collecting(store, setup(source)):
+        seen = sorted((one.report.name, one.report.state, len(one.report.pods)) for one in source.evaluations)
+        assert seen == [("a", "running", 3), ("b", "running", 3)]
+        assert store.jobs.counts(ALL, JobFilter()) == {"running": 2}
+
+
+async def test_a_fatal_line_is_committed_before_it_is_announced(store):
+    job, calm = RunningJob("a"), RunningJob("calm")
+    source = Scripted(*job.started(), *calm.started())
+    async with collecting(store, setup(source)):
+        with store.changes.subscribe(ALL, frozenset({"report"})) as changes:
+            await source.send(job.crashes())
+            assert await changes.next(60) == {"report": {"a"}}
+        assert report(store, "a").verdict.culprit_ranks == [1]
+        assert store.logs.first_telling(ALL, "a", LogFilter()).number == 2
+        assert "failed" in [one.state for one in store.history.transitions(ALL, "a", rank=1).transitions]
+        assert sum(one.report.name == "calm" for one in source.evaluations) == 1
+
+
+async def test_silence_is_judged_with_no_new_observation(store):
+    async with collecting(store, setup(Scripted(*RunningJob("a").started()), stall_after=1)):
+        await until(lambda: report(store, "a").verdict)
+        assert report(store, "a").verdict.cause == "hang"
+
+
+async def test_a_restart_resumes_and_records_the_gap(store):
+    job = RunningJob("a")
+    first = Scripted(*job.started())
+    async with collecting(store, setup(first)):
+        await first.send(job.prints("just before the end"), Sight(utcnow(), "events", True, reason="Forbidden."))
+    second = Scripted(*job.objects(), job.prints("after the restart"))
+    async with collecting(store, setup(second)):
+        assert len(second.known) == 4
+        assert texts(store, "a") == ["step 0 loss 1.0", "just before the end", "after the restart"]
+        assert sorted((gap.what, gap.end is None) for gap in report(store, "a").gaps) == [
+            ("*", False),
+            ("events", False),
+        ]
+        assert len(store.objects.pod_history(ALL, "a", "a-worker-0")) == 1
+        assert store.status(ALL).blind == []
+
+
+async def test_a_job_that_is_gone_leaves_memory_and_keeps_its_history(store):
+    job = RunningJob("a")
+    source = Scripted(*job.started(), job.crashes())
+    async with collecting(store, setup(source)):
+        await source.send(job.status("ended"), *job.objects(deleted=True))
+        await until(lambda: source.evaluations[-1].closed)
+    async with collecting(store, setup(later := Scripted())):
+        assert (later.known, later.evaluations) == ([], [])
+    assert report(store, "a").deleted_at
+    assert report(store, "a").verdict.cause == "crash"
+
+
+async def test_an_error_for_one_job_stops_no_other(store):
+    def enrich(one):
+        return replace(one, notes=[Note("share", str(1 / (one.name != "bad")))])
+
+    source = Scripted(*(one for name in ("a", "bad", "z") for one in RunningJob(name).started()))
+    async with collecting(store, setup(source, enrichers=[enrich])):
+        jobs = store.jobs.page(ALL, JobFilter()).jobs
+        assert sorted((one.name, one.notes[0].id) for one in jobs) == [("a", "share"), ("z", "share")]
+
+
+async def test_facts_that_cannot_be_read_back_start_afresh(store):
+    job = RunningJob("a")
+    async with collecting(store, setup(Scripted(*job.started()))):
+        pass
+    with store.database.writing() as connection:
+        connection.execute(FACTS.update().values(body=b"damaged"))
+    async with collecting(store, setup(Scripted(*job.started(), job.crashes()))):
+        assert report(store, "a").verdict.cause == "crash"
+        assert len(texts(store, "a")) == 2
+
+
+async def test_a_collector_that_was_replaced_stops(store):
+    job = RunningJob("a")
+    source = Scripted(*job.started())
+    with pytest.raises(Fenced):
+        async with collecting(store, setup(source)) as task:
+            await store.write(Recorder(store, 1000).claim)
+            await source.send(job.crashes())
+            await task
+    assert report(store, "a").verdict is None
+
+
+async def test_a_flood_delays_no_verdict_and_hides_no_fatal_line(store):
+    loud, quiet = RunningJob("loud"), RunningJob("quiet")
+    source, chunk, printed = Scripted(*loud.started(), *quiet.started()), loud.prints(*["noise"] * 5000), 1
+
+    async def flood():
+        nonlocal printed
+        while True:
+            printed += 5000
+            await source.send(chunk)
+
+    async with collecting(store, setup(source)):
+        flooding = asyncio.create_task(flood())
+        await until(lambda: printed > 200_000)
+        await source.send(quiet.crashes(), loud.crashes())
+        await until(lambda: report(store, "quiet").verdict and report(store, "loud").verdict)
+        flooding.cancel()
+        await source.send(loud.prints("the last word"))
+        await until(lambda: store.logs.lines(ALL, "loud", LogFilter(q="the last word")).lines)
+    (stream,), fatal = store.logs.streams(ALL, "loud"), report(store, "loud").verdict.evidence[0]
+    around = store.logs.around(ALL, "loud", fatal.stream, fatal.line, context=10).lines
+    assert [line.number - fatal.line for line in around][:12] == list(range(-10, 2))
+    assert "signal 11" in around[10].text
+    assert (stream.total, stream.dropped) == (printed + 2, printed + 2 - len(texts(store, "loud")))
+    assert stream.dropped > 100_000
+
+
+async def test_on_a_full_disk_it_serves_says_so_and_recovers(tmp_path):
+    job = RunningJob("a")
+    source, pages, lines = Scripted(*job.started()), 100, [f"line {n}" for n in range(3 * pending.CROWDED)]
+    with open_store(f"sqlite:///{tmp_path}/small.db") as store:
+        event.listen(store.database.engine, "checkout", lambda db, *_: db.execute(f"PRAGMA max_page_count = {pages}"))
+        async with collecting(store, setup(source)):
+            chunks = (job.prints(*lines[n : n + pending.CROWDED]) for n in range(0, len(lines), pending.CROWDED))
+            sending = asyncio.create_task(source.send(*chunks))
+            await until(lambda: "disk is full" in store.status(ALL).trouble)
+            assert not sending.done()
+            assert (report(store, "a").state, len(texts(store, "a"))) == ("running", 1)
+            pages = 100_000
+            await sending
+            await until(lambda: report(store, "a").gaps and store.logs.streams(ALL, "a")[0].total > len(lines))
+            assert texts(store, "a")[1:] == lines
+            assert "could not write" in report(store, "a").gaps[0].reason
+            assert not store.status(ALL).trouble
