@@ -30,6 +30,9 @@ Cause = Literal[
     "unknown",
 ]  # fmt: skip
 
+VERDICT_EVENT = "RankwatchVerdict"
+"""The reason of the Events in which rankwatch records its own verdicts. They are never evidence."""
+
 
 class Evidence(msgspec.Struct, omit_defaults=True):
     kind: Literal["log", "event", "status", "spec", "metric", "absence"]
@@ -63,6 +66,10 @@ class Verdict(msgspec.Struct):
     attempt: int | None = None
     docs: str = ""
     """Where the server explains this cause, below its root."""
+    suspect_nodes: list[str] = []
+    """Culprit nodes on which different jobs keep failing. Only a server, which has the history, can tell."""
+    cluster_wide: bool = False
+    """Unrelated jobs failed alike at the same time. Only a server can tell."""
 
 
 class Note(msgspec.Struct):
