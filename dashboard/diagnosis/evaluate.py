@@ -76,7 +76,10 @@ def _pods(scene: Scene) -> list[PodSummary]:
 
 
 def _verdict(scene: Scene, finding: Finding) -> Verdict:
-    general = fill_all(general_advice()[finding.cause], job_values(scene, finding.pods))
+    oom_ruled_out = (
+        finding.cause == "killed" and finding.advice and any(item.kind == "metric" for item in finding.evidence)
+    )
+    general = [] if oom_ruled_out else fill_all(general_advice()[finding.cause], job_values(scene, finding.pods))
     run = next((run for run in scene.attempts if run.number == finding.attempt), None)
     nodes = (pod.node for name in finding.pods if (pod := scene.pod_on(name, run)))
     return Verdict(

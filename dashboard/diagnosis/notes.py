@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from dashboard.diagnosis.finding import HEALING_CAUSES
 from dashboard.diagnosis.inside import inside_notes
 from dashboard.diagnosis.phrases import counted, gist, listed, sentence
 from dashboard.diagnosis.rules.job import Conclusion
+from dashboard.diagnosis.rules.launching import mesh_proxy
 from dashboard.diagnosis.rules.trouble import messages, trouble
 from dashboard.diagnosis.runs import Run
 from dashboard.diagnosis.scene import Scene
@@ -21,7 +23,7 @@ def notes(scene: Scene, conclusion: Conclusion, shown: Run | None) -> list[Note]
     verdict = conclusion.verdict
     found = [
         *_about_the_job(scene, conclusion),
-        *(Note(remark.id, remark.text) for remark in scene.remarks if not (verdict and remark.text in verdict.advice)),
+        *_about_the_manifest(scene, conclusion),
         *_about_the_log(scene, conclusion),
         *_about_placement(scene, shown),
         *_about_sight(scene),
@@ -52,7 +54,8 @@ def _about_the_job(scene: Scene, conclusion: Conclusion) -> Iterator[Note]:
     ):
         yield Note(
             "early-retries",
-            "The launcher tried before every worker could be reached. That is normal at first; `launcherCreationPolicy: WaitForWorkersReady` avoids it.",
+            "The launcher tried before every worker could be reached. That is normal at first; "
+            "`launcherCreationPolicy: WaitForWorkersReady` avoids it.",
         )
     if verdict is None and conclusion.state == "pending":
         names = {pod.name for pod in scene.pods if pod.pod.status.phase == "Pending"}
@@ -62,8 +65,25 @@ def _about_the_job(scene: Scene, conclusion: Conclusion) -> Iterator[Note]:
             )
 
 
+def _about_the_manifest(scene: Scene, conclusion: Conclusion) -> Iterator[Note]:
+    """What `rankwatch lint` finds, less the guesses that the live job has disproved."""
+    verdict = conclusion.verdict
+    disproved = {"no-gang"} if scene.companion("PodGroup") or scene.companion("Workload") else set()
+    if any(m.signature.id == "ssh-known-host" for run in scene.attempts[-1:] for m in messages(scene, run.log)):
+        disproved |= {"worker-command", "ranks-on-launcher"}
+    for remark in scene.remarks:
+        if remark.id not in disproved and not (verdict and remark.text in verdict.advice):
+            yield Note(remark.id, remark.text)
+    if not scene.remark("sidecar") and not (verdict and verdict.cause == "sidecar") and (proxy := mesh_proxy(scene)):
+        yield Note(
+            "sidecar",
+            f"A service mesh has put {proxy.quote} into the pods. It can block MPI's connections and keep a "
+            "finished job alive, so turn injection off in both pod templates.",
+        )
+
+
 def _about_the_log(scene: Scene, conclusion: Conclusion) -> Iterator[Note]:
-    run = scene.attempts[-1] if scene.attempts else None
+    run = scene.newest
     if run is None:
         return
     heard = messages(scene, run.log)
@@ -80,12 +100,14 @@ def _about_the_log(scene: Scene, conclusion: Conclusion) -> Iterator[Note]:
     if rdma and "nccl-uses-sockets" in ids and "nccl-uses-rdma" not in ids:
         yield Note(
             "nccl-sockets",
-            f"The workers ask for {rdma[0]}, but NCCL fell back to TCP sockets, which is far slower. Check that the image has libibverbs or the network's NCCL plugin, that the container may lock memory (IPC_LOCK), and NCCL_IB_DISABLE.",
+            f"The workers ask for {rdma[0]}, but NCCL fell back to TCP sockets, which is far slower. Check that "
+            "the image has libibverbs or the network's NCCL plugin, that the container may lock memory "
+            "(IPC_LOCK), and NCCL_IB_DISABLE.",
         )
-    causes = [m for m in heard if m.signature.role == "cause" and m.signature.cause not in ("dns", "ssh-unreachable")]
+    causes = [m for m in heard if m.signature.role == "cause" and m.signature.cause not in HEALING_CAUSES]
     if conclusion.verdict is None and causes and not run.over:
         pending = any(m.hit is causes[-1].hit for m in trouble(scene, run))
-        words = from_log(gist(causes[-1].hit.quote.splitlines()[0], 200))
+        words = from_log(gist(causes[-1].hit.quote.partition("\n")[0], 200))
         yield Note(
             "error-logged",
             f"The job logged an error and {'has printed nothing since' if pending else 'carried on'}: {words}.",
@@ -106,7 +128,8 @@ def _about_placement(scene: Scene, run: Run | None) -> Iterator[Note]:
         )
         yield Note(
             "placement-unknown",
-            f"Which pod hosts which rank is a guess, since {why}. Open MPI's `--display-map` or `NCCL_DEBUG=INFO` would print it.",
+            f"Which pod hosts which rank is a guess, since {why}. Open MPI's `--display-map` or `NCCL_DEBUG=INFO` "
+            "would print it.",
         )
     elif placement.basis == "unknown" and not scene.job.manifest:
         yield Note(
@@ -125,9 +148,12 @@ def _about_sight(scene: Scene) -> Iterator[Note]:
     if blind >= 30:
         yield Note(
             "gap",
-            f"rankwatch could not see this job for {format_duration(blind)} in all. Attempts in that time may be missing.",
+            f"rankwatch could not see this job for {format_duration(blind)} in all. Attempts in that time may be "
+            "missing.",
         )
-    run = scene.attempts[-1] if scene.attempts else None
+    run = scene.newest
+    if lossy := next((other.log for other in reversed(scene.attempts) if other.log and other.log.loss), None):
+        yield Note("log-incomplete", sentence(lossy.loss))
     if run and run.alive and run.log and run.log.state == "unavailable":
         yield Note(
             "log-unavailable",

@@ -55,3 +55,8 @@ def sentence(text: str, capital: bool = True) -> str:
 def gist(message: str, width: int = 220) -> str:
     """Somebody else's message, as one line that can end a sentence."""
     return clip(" ".join(message.split()), width).rstrip(".")
+
+
+def runtime_error(message: str) -> str:
+    """The container runtime's reason, without the layers that passed it on."""
+    return gist(message.rpartition("container process: ")[2])

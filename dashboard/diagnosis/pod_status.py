@@ -42,7 +42,8 @@ def _status_word(pod: Pod) -> str:
         if ended and not ended.exit_code:
             continue
         reason = (ended.reason or "Error") if ended else waiting.reason if waiting else ""
-        return f"Init:{reason if reason not in ('', 'PodInitializing') else f'{done}/{len(status.init_container_statuses)}'}"
+        progress = f"{done}/{len(status.init_container_statuses)}"
+        return f"Init:{progress if reason in ('', 'PodInitializing') else reason}"
     for container in status.container_statuses:
         phase = container.state.waiting or container.state.terminated
         if phase and phase.reason:

@@ -6,29 +6,15 @@ from dashboard.diagnosis.facts.job import PodFacts
 from dashboard.diagnosis.finding import OUTSIDE_CAUSES, Finding
 from dashboard.diagnosis.inside import seen_ranks
 from dashboard.diagnosis.rules.standing import launched
-from dashboard.diagnosis.runs import Run, clock_lag
+from dashboard.diagnosis.runs import Run, clock_lag, latest
 from dashboard.diagnosis.scene import Scene
 from dashboard.diagnosis.seating import placement_of
 from dashboard.model.report import Basis, RankHistory, RankState, Seat, Transition
 from dashboard.model.units import EPOCH
 
-
-class _Steps:
-    """Collects transitions, keeping each rank's in order even when clocks disagree."""
-
-    def __init__(self) -> None:
-        self.steps: list[Transition] = []
-        self._floor: datetime | None = None
-
-    def stage(self, *moves: tuple[datetime | None, RankState, Basis, list[int]]) -> None:
-        """Moves of different ranks, none earlier than any move of the stages before."""
-        merged: dict[tuple[datetime | None, RankState, Basis], list[int]] = {}
-        for at, state, basis, ranks in moves:
-            if ranks:
-                merged.setdefault((max(filter(None, (at, self._floor)), default=None), state, basis), []).extend(ranks)
-        ordered = sorted(merged.items(), key=lambda item: item[0][0] or EPOCH)
-        self.steps += [Transition(at, state, basis, ranks) for (at, state, basis), ranks in ordered]
-        self._floor = self.steps[-1].at if self.steps else None
+Move = tuple[datetime | None, RankState, Basis, list[int]]
+Stage = list[Move]
+"""Moves of different ranks, none of which can be earlier than a move of the stage before."""
 
 
 def history(scene: Scene, run: Run | None, finding: Finding | None) -> RankHistory:
@@ -39,108 +25,107 @@ def history(scene: Scene, run: Run | None, finding: Finding | None) -> RankHisto
         by_host.setdefault(host, []).append(rank)
     if unplaced := [rank for rank in (finding.ranks if finding else ()) if rank not in placement.hosts]:
         by_host.setdefault(None, []).extend(unplaced)
-    pods = {host: scene.pod_on(host, run) if host else None for host in by_host}
-    seats = [
-        Seat(pod.name if (pod := pods[h]) else h, pod.node or None if pod else None, r) for h, r in by_host.items()
-    ]
+    groups = [(scene.pod_on(host, run) if host else None, host, ranks) for host, ranks in by_host.items()]
+    seats = [Seat(pod.name, pod.node or None, ranks) if pod else Seat(host, None, ranks) for pod, host, ranks in groups]
     everyone = sorted(rank for seat in seats for rank in seat.ranks)
-    steps = _Steps()
-    _before_launch(scene, run, steps, [(pods[host], ranks) for host, ranks in by_host.items()])
-    never_started = finding is not None and (finding.family in ("launch", "wait") or _tripped(run, finding))
-    ran = run is not None and (
-        not never_started or run.succeeded or finding is not None and finding.cause == "ran-on-launcher"
-    )
-    if run and ran and (finding or run.over and not run.stopped_at or run.phase is None or launched(scene, run)):
-        steps.stage((run.started_at, "running", "inferred", everyone))
-        _after_launch(scene, run, finding, steps, everyone)
-    elif finding and finding.ranks and finding.cause != "not-enough-slots":
-        steps.stage((finding.since, "lost" if finding.cause in OUTSIDE_CAUSES else "failed", "observed", finding.ranks))
-    if run is None and scene.job.outcome:
-        done = scene.job.outcome == "succeeded"
-        steps.stage(
-            (scene.job.ended_at, "succeeded" if done else "unknown", "inferred" if done else "unknown", everyone)
-        )
-    return RankHistory(run.number if run else 1, seats, steps.steps)
+    stages = _before_launch(scene, run, [(pod, ranks) for pod, _, ranks in groups])
+    if run and _ranks_ran(scene, run, finding):
+        stages += _after_launch(scene, run, finding, everyone)
+    elif finding and finding.ranks:
+        stages.append([(finding.since, _culprit_state(finding), "observed", finding.ranks)])
+    elif run is None and scene.job.outcome == "succeeded":
+        stages.append([(scene.job.ended_at, "succeeded", "inferred", everyone)])
+    elif run is None and (scene.job.outcome or scene.job.reported_state == "Running"):
+        stages.append([(scene.job.ended_at, "unknown", "unknown", everyone)])
+    return RankHistory(run.number if run else 1, seats, _in_order(stages))
 
 
-def _tripped(run: Run | None, finding: Finding) -> bool:
-    """The attempt began after the loss that it failed on."""
-    return bool(run and run.started_at and finding.since and (run.started_at - finding.since).total_seconds() > 1)
+def _in_order(stages: list[Stage]) -> list[Transition]:
+    """Keeps each rank's transitions in order even when the clocks behind them disagree."""
+    steps: list[Transition] = []
+    for stage in stages:
+        floor = steps[-1].at if steps else None
+        merged: dict[tuple[datetime | None, RankState, Basis], list[int]] = {}
+        for at, state, basis, ranks in stage:
+            if ranks:
+                merged.setdefault((latest(at, floor), state, basis), []).extend(ranks)
+        steps += sorted((Transition(*key, ranks) for key, ranks in merged.items()), key=lambda step: step.at or EPOCH)
+    return steps
 
 
-def _before_launch(
-    scene: Scene, run: Run | None, steps: _Steps, groups: list[tuple[PodFacts | None, list[int]]]
-) -> None:
-    if run is not None and run.phase is None and not run.started_at:
-        return
-    first = run is None or run.number == 1
-    began = scene.job.metadata.creation_timestamp if run is None or first else run.started_at
-    limit = run.ended_at if run and run.ended_at else None
-    ups = []
+def _ranks_ran(scene: Scene, run: Run, finding: Finding | None) -> bool:
+    if finding is None:
+        return run.failed or run.phase is None or launched(scene, run)
+    if run.succeeded or finding.cause == "ran-on-launcher":
+        return True
+    return finding.family not in ("launch", "wait") and not run.began_after(finding.since)
+
+
+def _before_launch(scene: Scene, run: Run | None, groups: list[tuple[PodFacts | None, list[int]]]) -> list[Stage]:
+    if run and run.phase is None and not run.started_at:
+        return []
+    retry = run if run and run.number > 1 else None
+    began = retry.started_at if retry else scene.job.metadata.creation_timestamp
+    pending: list[int] = []
+    waiting: Stage = []
     for pod, ranks in groups:
         started = pod.runs[min(pod.runs)].started_at if pod and pod.runs else None
-        at = started + clock_lag(pod) if started and pod else None
-        up = bool(pod and pod.runs) and not (limit and at and at > limit)
-        ups.append((up or (pod is None and run is not None), at, ranks))
-    late = [rank for up, at, ranks in ups if first or not up or (at and began and at > began) for rank in ranks]
-    steps.stage((began, "pending", "observed", late))
-    steps.stage(
-        *((max(filter(None, (at, began)), default=None), "waiting", "inferred", ranks) for up, at, ranks in ups if up)
-    )
+        up_at = started + clock_lag(pod) if started and pod else None
+        too_late = bool(run and run.ended_at and up_at and up_at > run.ended_at)
+        up = bool(pod.runs) and not too_late if pod else run is not None
+        if not (retry and up) or (up_at and began and up_at > began):
+            pending += ranks
+        if up:
+            waiting.append((latest(up_at, began), "waiting", "inferred", ranks))
+    return [[(began, "pending", "observed", pending)], waiting]
 
 
-def _after_launch(scene: Scene, run: Run, finding: Finding | None, steps: _Steps, everyone: list[int]) -> None:
+def _after_launch(scene: Scene, run: Run, finding: Finding | None, everyone: list[int]) -> list[Stage]:
     seen = seen_ranks(scene, run)
-    culprits = set(finding.ranks if finding else ())
-    others = [rank for rank in everyone if rank not in culprits]
+
+    def as_probed(at: datetime | None, state: RankState) -> Stage:
+        unseen = [rank for rank in everyone if rank not in seen]
+        return [(at, state, "observed", [rank for rank in everyone if rank in seen]), (at, state, "inferred", unseen)]
+
+    stages = [as_probed(run.started_at, "running")]
     end = run.stopped_at or run.ended_at
+    if finding and finding.family == "stall":
+        stages.append(as_probed(finding.since, "stalled"))
+    elif finding and finding.cause != "ran-on-launcher":
+        return [*stages, *_failure(scene, run, finding, everyone)]
+    if run.succeeded:
+        stages.append([(end, "succeeded", "inferred", everyone)])
+    elif run.stopped_at:
+        stages.append([(end, "aborted", "inferred", everyone)])
+    elif run.over or (run.phase is None and not finding and scene.job.reported_state != "Running"):
+        stages.append([(end, "unknown", "unknown", everyone)])
+    return stages
 
-    def split(at: datetime | None, state: RankState, ranks: list[int]) -> None:
-        steps.stage(
-            (at, state, "observed", [r for r in ranks if r in seen]),
-            (at, state, "inferred", [r for r in ranks if r not in seen]),
-        )
 
-    if (
-        finding is None
-        or finding.cause == "ran-on-launcher"
-        or (finding.family == "outside" and not finding.pods and run.stopped_at)
-    ):
-        if seen:
-            steps.steps.pop()
-            split(run.started_at, "running", everyone)
-        if run.succeeded:
-            steps.stage((end, "succeeded", "inferred", everyone))
-        elif run.stopped_at:
-            steps.stage((end, "aborted", "inferred", everyone))
-        elif run.over or (run.phase is None and scene.job.reported_state != "Running"):
-            steps.stage((end, "unknown", "unknown", everyone))
-        return
-    if finding.family == "stall":
-        split(finding.since, "stalled", everyone)
-        steps.stage((end, "aborted", "inferred", everyone if end else []))
-        return
-    state: RankState = "lost" if finding.cause in OUTSIDE_CAUSES else "stalled" if finding.cause == "hang" else "failed"
-    steps.stage((finding.since, state, "inferred" if finding.cause == "hang" else "observed", sorted(culprits)))
-    suspects = (
-        set()
-        if culprits or finding.family != "rank" or finding.cause == "hang"
-        else _suspects(scene, run, finding, everyone)
-    )
+def _culprit_state(finding: Finding) -> RankState:
+    # A collective that timed out waited for a rank that lived. A hang that rests on silence found its rank gone.
+    if finding.cause == "hang" and finding.evidence[0].kind != "absence":
+        return "stalled"
+    return "lost" if finding.cause in OUTSIDE_CAUSES else "failed"
+
+
+def _failure(scene: Scene, run: Run, finding: Finding, everyone: list[int]) -> list[Stage]:
+    state = _culprit_state(finding)
+    suspects = _suspects(scene, run, finding, everyone) if state == "failed" and not finding.ranks else set()
+    singled_out = {*finding.ranks, *suspects}
+    others = [rank for rank in everyone if rank not in singled_out]
     ended = run.over or bool(run.stopped_at) or finding.ends_run
-    steps.stage(
-        (finding.since, "unknown", "unknown", sorted(suspects)),
-        (
-            finding.since,
-            "aborted" if ended else "stalled",
-            "inferred",
-            [rank for rank in others if rank not in suspects],
-        ),
-    )
+    return [
+        [(finding.since, state, "inferred" if state == "stalled" else "observed", finding.ranks)],
+        [
+            (finding.since, "unknown", "unknown", sorted(suspects)),
+            (finding.since, "aborted" if ended else "stalled", "inferred", others),
+        ],
+    ]
 
 
 def _suspects(scene: Scene, run: Run, finding: Finding, everyone: list[int]) -> set[int]:
     """Ranks of which one failed, when it is not known which."""
     placement = placement_of(scene, run)
-    hosts = [pod.host if (pod := scene.pod_on(name, run)) else name for name in finding.pods]
-    return {rank for host in hosts for rank in placement.ranks_on(host)} if hosts else set(everyone)
+    hosts = {pod.host if (pod := scene.pod_on(name, run)) else name for name in finding.pods}
+    return {rank for rank, host in placement.hosts.items() if host in hosts} if hosts else set(everyone)

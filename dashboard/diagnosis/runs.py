@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from dashboard.diagnosis.facts.job import JobFacts, PodFacts
 from dashboard.diagnosis.logs.record import LogFacts
-from dashboard.model.objects import Phase, condition
+from dashboard.model.objects import Event, Phase, condition
 from dashboard.model.units import EPOCH
 
 
@@ -49,6 +49,10 @@ class Run:
     @property
     def stream(self) -> str:
         return self.log.stream.key if self.log else f"{self.pod.uid}/{self.pod.pod.spec.main.name}/{self.restart}"
+
+    def began_after(self, moment: datetime | None) -> bool:
+        """Beyond doubt, given that statuses have whole seconds."""
+        return bool(moment and self.started_at and self.started_at - moment > timedelta(seconds=1))
 
     def clock(self, moment: datetime | None) -> datetime | None:
         """A time from its node, on the API server's clock."""
@@ -109,3 +113,20 @@ def _run(number: int, pod: PodFacts, restart: int, log: LogFacts | None, last: b
         last_seen = run.clock(log.last_at) if log else None
         run.ended_at = run.clock(phase.finished_at if phase else None) or (last and pod.deleting_at) or last_seen
     return run
+
+
+def got_going(run: Run) -> bool:
+    """It printed more than a start-up script would: about ten lines of work."""
+    return run.log is not None and run.log.progress >= 30
+
+
+def trouble_began(pod: PodFacts, event: Event | None = None) -> datetime | None:
+    """For a pod that cannot start: by the trouble's first event, else when the kubelet took the pod."""
+    taken = pod.pod.status.start_time
+    began = (event and event.first_at) or taken
+    return began + clock_lag(pod) if began else pod.pod.metadata.creation_timestamp
+
+
+def latest(*times: datetime | None) -> datetime | None:
+    """Of those that are known."""
+    return max(filter(None, times), default=None)

@@ -69,6 +69,10 @@ class Scene:
         self.cleanup.mark_stopped(runs)
         return runs
 
+    @property
+    def newest(self) -> Run | None:
+        return self.attempts[-1] if self.attempts else None
+
     @cached_property
     def pods(self) -> list[PodFacts]:
         """Those that exist. For a job that has ended or is being deleted, those that existed at that moment."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dashboard.diagnosis.facts.job import PodFacts
 from dashboard.diagnosis.finding import Finding
-from dashboard.diagnosis.rules.containers import blocking_init
+from dashboard.diagnosis.rules.init_containers import blocking_init
 from dashboard.diagnosis.scene import Scene
 from dashboard.model.objects import ContainerStatus
 from dashboard.model.observations import LogStream, LogWant

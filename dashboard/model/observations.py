@@ -50,7 +50,7 @@ class LogLines(msgspec.Struct):
     at: datetime
     stream: LogStream
     data: bytes
-    """Whole lines of UTF-8, each ending in a newline."""
+    """Whole lines of UTF-8, each ending in a newline. Empty and `live` when only an unfinished line grew."""
     stamped: bool = True
     """Lines start with the kubelet's RFC 3339 timestamp and a space."""
     live: bool = False
@@ -63,7 +63,7 @@ class LogLines(msgspec.Struct):
 LogState = Literal["following", "interrupted", "ended", "unavailable"]
 
 
-class LogStatus(msgspec.Struct, tag="log-status"):
+class LogStatus(msgspec.Struct, tag="log-status", omit_defaults=True):
     """`following`: read up to now, and more would be seen at once. `ended`: read to the end of a finished run.
 
     `interrupted`: not in sight for now. `unavailable`: gone for good.
@@ -73,6 +73,9 @@ class LogStatus(msgspec.Struct, tag="log-status"):
     stream: LogStream
     state: LogState
     reason: str = ""
+    """With `following` or `ended`: why lines may be missing all the same."""
+    redrawn: bool = False
+    """A progress bar moved just now, without finishing a line."""
 
 
 class KernelLines(msgspec.Struct, tag="kernel"):

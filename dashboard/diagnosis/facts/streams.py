@@ -1,6 +1,7 @@
 """Folds log lines and log states into a job's facts."""
 
 import re
+from datetime import timedelta
 
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from dashboard.model.objects import Member, Meta, Pod
 from dashboard.model.observations import Filed, LogLines, LogStatus, LogStream
 
 _MOST_RUNS_WITH_LOGS = 30
+_REDRAWS_APART = timedelta(seconds=2)
 _NANOSECONDS = re.compile(rb"[\dT:-]{19}\.\d{7}")
 
 
@@ -19,25 +21,39 @@ def fold_log(facts: JobFacts, observation: LogLines | LogStatus, catalogue: Cata
     """Gives the observation as filed, and whether it was more than ordinary output."""
     stream = _resolve(facts, observation.stream)
     log = facts.logs.get(stream.key)
+    new = log is None
     if log is None:
         log = facts.logs[stream.key] = LogFacts(stream)
         facts.drop("logs", replace(stream, restart=stream.restart - _MOST_RUNS_WITH_LOGS).key)
-    elif isinstance(observation, LogStatus) and (log.state, log.reason) == (observation.state, observation.reason):
-        return None, False
-    facts.touch("logs", stream.key)
+    if isinstance(observation, LogLines) and observation.live and not observation.data:
+        observation = LogStatus(observation.at, stream, "following", redrawn=True)
     if isinstance(observation, LogStatus):
-        if log.state == "following":
-            log.interrupted_at = observation.at
-        if observation.state == "following":
-            log.followed, log.interrupted_at = True, None
-        log.state, log.reason = observation.state, observation.reason
+        if not (_fold_status(log, observation) or new):
+            return None, False
+        facts.touch("logs", stream.key)
         return Filed(facts.uid, replace(observation, stream=stream)), True
     chunk = _unseen(log, replace(observation, stream=stream))
     if not chunk.data:
         return None, False
+    facts.touch("logs", stream.key)
     first = log.lines + chunk.skipped + 1
     telling, news = scan(log, chunk, catalogue)
     return Filed(facts.uid, chunk, first, tuple(dict.fromkeys(telling))), news
+
+
+def _fold_status(log: LogFacts, status: LogStatus) -> bool:
+    if status.redrawn and not (log.heard_at and status.at - log.heard_at < _REDRAWS_APART):
+        log.heard_at, log.output = status.at, max(log.output, 1)
+    elif log.state == status.state and (status.redrawn or log.reason == status.reason):
+        return False
+    if status.state == "following":
+        log.followed, log.interrupted_at = True, None
+    elif log.state == "following":
+        log.interrupted_at = status.at
+    if status.state in ("following", "ended"):
+        log.loss = status.reason or log.loss
+    log.state, log.reason = status.state, status.reason
+    return True
 
 
 def _unseen(log: LogFacts, chunk: LogLines) -> LogLines:

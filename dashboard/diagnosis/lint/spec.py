@@ -56,7 +56,10 @@ def stall_annotation(job: Job, launch: Launch) -> Iterator[Remark]:
     try:
         parse_duration(value)
     except ValueError:
-        text = f'The annotation {STALL_ANNOTATION} is no duration, so it is ignored. Write one such as 30m or 4h, or "off".'
+        text = (
+            f"The annotation {STALL_ANNOTATION} is no duration, so it is ignored. Write one such as 30m or 4h, or "
+            '"off".'
+        )
         yield Remark("bad-stall-after", "warning", text, f"metadata.annotations.{STALL_ANNOTATION}", value)
 
 

@@ -9,7 +9,7 @@ from dashboard.diagnosis.logs.record import WENT_ON, Hit, LogFacts, OpenHit
 
 _MOST_HITS = 96
 _MOST_ALIKE = 8
-_MOST_HOSTS = 64
+_MOST_HOSTS = 256
 _MOST_OPEN = 8
 _QUOTE_WIDTH = 400
 _QUOTE_LINES = 12

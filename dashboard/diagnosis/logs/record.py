@@ -54,6 +54,8 @@ class LogFacts(msgspec.Struct, omit_defaults=True):
     stream: LogStream
     state: LogState = "interrupted"
     reason: str = ""
+    loss: str = ""
+    """Why some of its lines may never have been read."""
     followed: bool = False
     """It has been read up to the present at some time."""
     interrupted_at: datetime | None = None

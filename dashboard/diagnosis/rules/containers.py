@@ -1,24 +1,18 @@
-"""Scheduled pods whose containers do not start: images, volumes, configuration, init containers and sidecars."""
+"""Scheduled pods whose containers do not start: images, volumes, configuration and sidecars."""
 
 import re
 from collections.abc import Callable
-from datetime import datetime
 
 from dashboard.diagnosis.facts.job import PodFacts
-from dashboard.diagnosis.finding import Finding, cite_event, cite_spec, cite_status
+from dashboard.diagnosis.finding import Finding, cite_event, cite_status
 from dashboard.diagnosis.phrases import gist, listed
-from dashboard.diagnosis.rules.silence import at_least
-from dashboard.diagnosis.rules.trouble import last_lines, tail_texts
-from dashboard.diagnosis.runs import clock_lag
+from dashboard.diagnosis.rules.init_containers import init_stuck
+from dashboard.diagnosis.runs import clock_lag, trouble_began
 from dashboard.diagnosis.scene import Scene
-from dashboard.model.access import from_log
-from dashboard.model.objects import MESH_PROXIES, ContainerStatus, Event, Phase
-from dashboard.model.report import Evidence
+from dashboard.model.objects import ContainerStatus, Phase
 
 _PULL = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError")
 _CREATE = ("CreateContainerConfigError", "CreateContainerError", "RunContainerError", "PreStartHookError")
-_MOVING = re.compile(r"(?i)\d\s?%|\d+\s?/\s?\d+|[KMG]i?B|download|copy|copied|extract|sync|fetch")
-_WAITING = re.compile(r"(?i)wait|retry|refused|fail|error|timeout|not found")
 _MOST_EXAMINED = 50
 
 
@@ -29,7 +23,7 @@ def not_starting(scene: Scene) -> Finding | None:
         _rejected,
         _cannot_create,
         _cannot_mount,
-        _init_stuck,
+        init_stuck,
     )
     for rule in rules:
         found = [
@@ -57,13 +51,6 @@ def _held_up(pod: PodFacts) -> bool:
     )
 
 
-def _since(pod: PodFacts, event: Event | None = None) -> datetime | None:
-    """When the trouble began: by its first event, else when the kubelet took the pod."""
-    taken = pod.pod.status.start_time
-    began = (event and event.first_at) or taken
-    return began + clock_lag(pod) if began else pod.pod.metadata.creation_timestamp
-
-
 def _waiting(pod: PodFacts, reasons: tuple[str, ...]) -> tuple[ContainerStatus, Phase] | None:
     statuses = (*pod.pod.status.init_container_statuses, *pod.pod.status.container_statuses)
     return next(((s, s.state.waiting) for s in statuses if s.state.waiting and s.state.waiting.reason in reasons), None)
@@ -80,7 +67,7 @@ def _rejected(scene: Scene, pod: PodFacts) -> Finding | None:
         return None
     said = cite_status(pod.name, "status.message", status.message or status.reason)
     summary = f"cannot start, because the kubelet on {pod.node} rejected the pod: {gist(said.quote or '')}."
-    return Finding("container-start", "confirmed", "wait", summary, [said], since=_since(pod))
+    return Finding("container-start", "likely", "wait", summary, [said], since=trouble_began(pod))
 
 
 def _cannot_create(scene: Scene, pod: PodFacts) -> Finding | None:
@@ -91,7 +78,7 @@ def _cannot_create(scene: Scene, pod: PodFacts) -> Finding | None:
     events = list(scene.events_of(pod, "Failed"))
     event = max(events, key=lambda e: len(e.message), default=None)
     final = waiting.reason in ("InvalidImageName", "ErrImageNeverPull")
-    since = _since(pod, event)
+    since = trouble_began(pod, event)
     if not scene.due(since, 0 if final else scene.settings.startup_grace):
         return None
     said = cite_status(
@@ -140,12 +127,13 @@ def _cannot_mount(scene: Scene, pod: PodFacts) -> Finding | None:
     if not events or events[0].reason == "Pulling":
         return None  # Images are pulled only once the volumes and the network are ready.
     event = next((e for e in events if e.reason in reasons and "timed out waiting" not in e.message), events[0])
-    since = _since(pod, event)
+    since = trouble_began(pod, event)
     if not scene.due(since, scene.settings.startup_grace):
         return None
     if event.reason == "FailedCreatePodSandBox":
         advice = [
-            "The node could not set up the pod's network. Check the CNI's pods on that node, and any network that the pod's annotations name."
+            "The node could not set up the pod's network. Check the CNI's pods on that node, and any network "
+            "that the pod's annotations name."
         ]
         return Finding(
             "container-start",
@@ -166,83 +154,6 @@ def _cannot_mount(scene: Scene, pod: PodFacts) -> Finding | None:
     )
 
 
-def blocking_init(pod: PodFacts) -> ContainerStatus | None:
-    """The init container that the pod is waiting for."""
-    if pod.pod.status.phase not in ("Pending", "Failed"):
-        return None
-    sidecars = {c.name for c in pod.pod.spec.init_containers if c.restart_policy == "Always"}
-    for status in pod.pod.status.init_container_statuses:
-        ended = status.state.terminated
-        if not (ended and not ended.exit_code and ended.reason in ("", "Completed")) and not (
-            status.name in sidecars and status.state.running
-        ):
-            return (
-                status
-                if status.state.running or ended or status.restart_count or status.last_state.terminated
-                else None
-            )
-    return None
-
-
-def _init_stuck(scene: Scene, pod: PodFacts) -> Finding | None:
-    status = blocking_init(pod)
-    if status is None or (pod.role == "launcher" and (scene.workers_up_at is None or pod is not scene.launcher)):
-        return None  # A launcher's init container is meant to wait for the workers.
-    crashed = status.state.terminated or status.last_state.terminated
-    began = status.state.running.started_at if status.state.running and not crashed else None
-    since = max(filter(None, (began and began + clock_lag(pod), _since(pod))), default=None)
-    if since and pod.role == "launcher" and scene.workers_up_at:
-        since = max(since, scene.workers_up_at)
-    grace = (
-        0
-        if pod.pod.status.phase == "Failed"
-        else scene.settings.startup_grace
-        if crashed
-        else scene.settings.wait_grace
-    )
-    log = next((log for log in reversed(scene.logs_of(pod, status.name or None)) if log.lines), None)
-    texts = tail_texts(log) if log else []
-    if not scene.due(since, grace):
-        return None
-    moving = texts and _MOVING.search(texts[-1]) and not _WAITING.search(texts[-1]) and not crashed
-    if log and moving and (log.last_at is None or not scene.due(log.last_at + clock_lag(pod), 2 * grace)):
-        return None
-    name = status.name or "one of its init containers"
-    state = cite_status(pod.name, "status.initContainerStatuses[].name", status.name or pod.name, since)
-    evidence: list[Evidence] = [*last_lines(log, 3), state]
-    if crashed:
-        what = f"cannot start: the init container {name} keeps failing" + (
-            f" with status {crashed.exit_code}" if crashed.exit_code else ""
-        )
-    else:
-        length = f" for over {at_least(scene, since, scene.now, grace)}" if since and scene.has_clock else ""
-        what = f"cannot start: the init container {name} has been running{length}"
-    what += f". Its last line: {from_log(gist(texts[-1], 160))}." if texts else "."
-    advice = (
-        [f"Read that container's own log: `kubectl logs {pod.name} -c {status.name} -n {scene.namespace}`."]
-        if re.fullmatch(r"[\w-]+", status.name)
-        else []
-    )
-    proxy = next((c.name for c in pod.pod.spec.containers if c.name in MESH_PROXIES), None)
-    if proxy and (
-        name == "kubectl-delivery" or any(re.search(r"(?i)connect|dial|resolve|timed? ?out", text) for text in texts)
-    ):
-        summary = f"cannot start: the init container {name} needs the network, but its traffic goes to {proxy}, which starts only after the init containers end."
-        return Finding(
-            "sidecar",
-            "likely",
-            "wait",
-            summary,
-            [*evidence, cite_spec(pod.name, "spec.containers[].name", proxy)],
-            since=since,
-        )
-    if name == "kubectl-delivery":
-        advice.append(
-            "kubectl-delivery waits until it can list the workers as Ready. Check that the launcher can reach the API server, and its ServiceAccount's rights."
-        )
-    return Finding("init-stuck", "confirmed" if crashed else "likely", "wait", what, evidence, advice, since=since)
-
-
 def held_open_by_sidecar(scene: Scene) -> Finding | None:
     """The launcher's own container has ended, but its pod cannot, so the job never does."""
     pod = scene.launcher
@@ -255,7 +166,10 @@ def held_open_by_sidecar(scene: Scene) -> Finding | None:
         ended.finished_at and ended.finished_at + clock_lag(pod), scene.settings.startup_grace
     ):
         return None
-    summary = f"The launcher finished its work, but its {other} container keeps running, so the job never ends and its workers keep their resources."
+    summary = (
+        f"The launcher finished its work, but its {other} container keeps running, so the job never ends and its "
+        "workers keep their resources."
+    )
     evidence = [
         cite_status(pod.name, "status.containerStatuses[].name", other),
         cite_status(
@@ -263,6 +177,7 @@ def held_open_by_sidecar(scene: Scene) -> Finding | None:
         ),
     ]
     advice = [
-        f"Run {other} as a native sidecar (an init container with `restartPolicy: Always`), so that it ends with the launcher."
+        f"Run {other} as a native sidecar (an init container with `restartPolicy: Always`), so that it ends with "
+        "the launcher."
     ]
     return Finding("sidecar", "confirmed", "stall", summary, evidence, advice, pods=[pod.name], since=ended.finished_at)

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from dashboard.diagnosis.facts.job import PodFacts
-from dashboard.diagnosis.finding import Finding, cite_event, cite_status, family_of
-from dashboard.diagnosis.phrases import gist, listed, ranks_named, sentence
+from dashboard.diagnosis.finding import TERMINATED, cite_event, cite_status
+from dashboard.diagnosis.phrases import gist, runtime_error
 from dashboard.diagnosis.rules.memory import memory_limit
 from dashboard.diagnosis.rules.trouble import last_lines, messages
-from dashboard.diagnosis.runs import Run, clock_lag
+from dashboard.diagnosis.runs import clock_lag
 from dashboard.diagnosis.scene import Scene
-from dashboard.diagnosis.seating import placement_of
-from dashboard.diagnosis.wording import fill_all, job_values
 from dashboard.model.access import from_log
 from dashboard.model.objects import Event, Phase, condition
 from dashboard.model.report import Cause, Confidence, Evidence
@@ -33,8 +31,7 @@ _EVENTS: dict[str, tuple[Cause, str]] = {
     "NodeNotReady": ("node-failure", "{is} on a node that stopped responding"),
 }
 _NODE_SHUTDOWN = ("Terminated", "NodeShutdown", "Shutdown", "NodeLost")
-_TOGETHER = timedelta(seconds=5)
-_STATE = "status.containerStatuses[0].state.terminated"
+TOGETHER = timedelta(seconds=5)
 
 
 @dataclass
@@ -79,13 +76,13 @@ def _pod_losses(scene: Scene, pod: PodFacts) -> Iterator[Loss]:
         if phase.exit_code is None and phase.reason in ("", "Running"):
             continue
         at = phase.finished_at and phase.finished_at + clock_lag(pod)
-        if taken and restart == max(pod.runs) and not (at and horizon and at < horizon - _TOGETHER):
+        if taken and restart == max(pod.runs) and not (at and horizon and at < horizon - TOGETHER):
             continue
         if not (
             at
             and (
                 (horizon and at >= horizon)
-                or scene.cleanup.after_stop(at - _TOGETHER, pod.pod.metadata.creation_timestamp)
+                or scene.cleanup.after_stop(at - TOGETHER, pod.pod.metadata.creation_timestamp)
             )
         ):
             yield _container_died(scene, pod, phase, at)
@@ -142,11 +139,13 @@ def _taken_away(scene: Scene, pod: PodFacts) -> Loss | None:
 def _eviction_advice(message: str) -> tuple[str, ...]:
     if "phemeral" in message or "EmptyDir" in message:
         return (
-            "Raise `{resources}.limits.ephemeral-storage` (or the emptyDir's `sizeLimit`), or write caches and checkpoints to a PersistentVolume.",
+            "Raise `{resources}.limits.ephemeral-storage` (or the emptyDir's `sizeLimit`), or write caches and "
+            "checkpoints to a PersistentVolume.",
         )
     if "memory" in message:
         return (
-            "Set `{resources}.requests.memory` to what the pod really uses: pods above their request are evicted first.",
+            "Set `{resources}.requests.memory` to what the pod really uses: pods above their request are evicted "
+            "first.",
         )
     return ()
 
@@ -158,7 +157,7 @@ def _container_died(scene: Scene, pod: PodFacts, phase: Phase, at: datetime | No
         if phase.exit_code and phase.reason != "OOMKilled"
         else ("reason", phase.reason or 0)
     )
-    said = cite_status(pod.name, f"{_STATE}.{field}", value, at)
+    said = cite_status(pod.name, f"{TERMINATED}.{field}", value, at)
     if phase.reason == "OOMKilled":
         what = (
             f"{{was}} killed for passing the {limit.quote} memory limit"
@@ -185,12 +184,10 @@ def _container_died(scene: Scene, pod: PodFacts, phase: Phase, at: datetime | No
     cause = next((m for m in reversed(messages(scene, log)) if m.signature.role == "cause"), None)
     evidence = [*([cause.evidence] if cause else last_lines(log, 3)), said]
     if phase.message:
-        evidence.insert(0, cite_status(pod.name, f"{_STATE}.message", phase.message, at))
+        evidence.insert(0, cite_status(pod.name, f"{TERMINATED}.message", phase.message, at))
     words = (evidence[0].quote or "").splitlines()[-1] if evidence[0].kind == "log" else ""
-    detail = gist(phase.message) or (words and from_log(gist(words, 160), "see its log"))
-    what = "cannot stay up: the container exited" + (
-        f" with status {phase.exit_code}" if phase.exit_code is not None else ""
-    )
+    detail = runtime_error(phase.message) or (words and from_log(gist(words, 160), "see its log"))
+    what = "cannot stay up" + (f" (exit status {phase.exit_code})" if phase.exit_code is not None else "")
     return Loss(
         pod.name,
         pod,
@@ -237,51 +234,3 @@ def _event_loss(scene: Scene, event: Event, pod: PodFacts | None) -> Loss | None
         if not (resumed and (resumed.last_transition_time or at) >= at):
             return Loss(name, None, at, "pod-deleted", "likely", "{was} deleted and made again", [cite_event(event)])
     return None
-
-
-def back_at(scene: Scene, loss: Loss) -> datetime | None:
-    """When a pod of that name ran again, if one does."""
-    if loss.until:
-        return loss.until
-    pod = scene.facts.newest.get(loss.name)
-    if pod is None or not pod.runs or pod.runs[max(pod.runs)].exit_code is not None:
-        return None
-    if pod is loss.pod and loss.cause not in ("out-of-memory", "killed", "container-start"):
-        return None
-    started = scene.started_at(pod)
-    return started + clock_lag(pod) if started else scene.now
-
-
-def as_finding(scene: Scene, run: Run | None, losses: list[Loss]) -> Finding:
-    """The first of these losses, and any of the same kind that came with it."""
-    first = losses[0]
-    start = first.at or scene.now
-    window = timedelta(days=365) if first.cause == "container-start" else _TOGETHER
-    together = [loss for loss in losses if loss.cause == first.cause and (loss.at or scene.now) - start <= window]
-    pods = sorted({loss.name for loss in together})
-    hosts = {
-        loss.pod.host if loss.pod else pod.host if (pod := scene.pod_on(loss.name)) else loss.name for loss in together
-    }
-    placement = placement_of(scene, run)
-    hosted = run is not None and first.cause != "container-start"
-    ranks = [
-        rank for rank, host in placement.hosts.items() if hosted and host in hosts and rank not in placement.doubtful
-    ]
-    one = len(pods) == 1
-    what = first.what.replace("{was}", "was" if one else "were").replace("{is}", "is" if one else "are")
-    subject = listed(pods) + (f" ({ranks_named(ranks)})" if ranks else "")
-    summary = sentence(f"{subject} {what}" + (f": {first.detail}" if first.detail else ""), capital=False)
-    advice = fill_all(first.advice, job_values(scene, pods))
-    family = "outside" if first.cause == "container-start" else family_of(first.cause)
-    return Finding(
-        first.cause,
-        first.confidence,
-        family,
-        summary,
-        first.evidence,
-        advice,
-        ranks,
-        pods,
-        first.at,
-        signal=first.signal,
-    )

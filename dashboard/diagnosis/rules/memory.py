@@ -106,5 +106,8 @@ def explain_bus_error(scene: Scene, run: Run, finding: Finding) -> Finding:
         return replace(
             finding, cause="shared-memory", confidence="likely", summary=summary, evidence=[*finding.evidence, absent]
         )
-    advice = "A bus error often means that /dev/shm is full, or that a memory-mapped file shrank. Check `df -h /dev/shm` in the pod."
+    advice = (
+        "A bus error often means that /dev/shm is full, or that a memory-mapped file shrank. Check `df -h "
+        "/dev/shm` in the pod."
+    )
     return replace(finding, confidence="likely", advice=[advice, *finding.advice])

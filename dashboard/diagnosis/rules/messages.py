@@ -26,8 +26,9 @@ def from_messages(scene: Scene, run: Run, spell: list[Message]) -> Finding | Non
     death = first_death(
         reported, victims, {host for m in complaints for host in m.hit.hosts if "host" not in m.hit.captures}
     )
-    strong = _first_cause([m for m in causes if not m.signature.weak])
-    weak = next((m for m in causes if m.signature.weak), None)
+    strong = _first_cause([m for m in causes if not m.signature.weak and not _passed(scene, run, m, causes, death)])
+    weak_causes = (m for m in causes if m.signature.weak)
+    weak = min(weak_causes, key=lambda m: (m.signature.cause != "worker-lost", m.signature.generic), default=None)
     if strong and not _came_after_a_crash(strong, death):
         return _from_cause(scene, run, strong, death, spell)
     if death and (death.signal in CRASH_SIGNALS or (death.signal == 9 and not (weak and death.may_be_cleanup))):
@@ -45,6 +46,28 @@ def from_messages(scene: Scene, run: Run, spell: list[Message]) -> Finding | Non
         finding.vague = True
         return finding
     return _from_death(scene, run, death) if death else None
+
+
+def _passed(scene: Scene, run: Run, message: Message, causes: list[Message], death: Death | None) -> bool:
+    """A complaint from a start-up script, after which the launch went ahead all the same."""
+    if message.fatal or family_of(message.signature.cause or "unknown") != "launch":
+        return False
+    later = (m.signature.cause or "unknown" for m in causes if m.hit.line > message.hit.line and not m.signature.weak)
+    ranks_ran = any(family_of(cause) == "rank" for cause in later) and message.signature.generic
+    if ranks_ran or (death and (death.signal in CRASH_SIGNALS or (death.signal == 9 and not death.may_be_cleanup))):
+        return True
+    if message.signature.cause not in HEALING_CAUSES:
+        return False
+    reached = {host for m in messages(scene, run.log) if m.signature.id == "ssh-known-host" for host in m.hit.hosts}
+    if message.hit.hosts and set(message.hit.hosts) <= reached:
+        return True
+    # Open MPI gives up at once. If it lives on and the error has stopped coming, a script was only waiting.
+    return (
+        run.alive
+        and scene.launch.tool == "openmpi"
+        and bool(message.hit.last_at)
+        and scene.due(run.clock(message.hit.last_at), 30)
+    )
 
 
 def _first_cause(causes: list[Message]) -> Message | None:
@@ -142,11 +165,29 @@ def _from_cause(scene: Scene, run: Run, message: Message, death: Death | None, s
     finding.heals, finding.vague = cause in HEALING_CAUSES, signature.weak or cause == "worker-lost"
     if finding.confidence == "confirmed" and not any(m.fatal for m in spell) and not run.failed:
         finding.confidence = "likely"  # The error is certain, but not that it ended anything.
+    if finding.confidence == "confirmed" and finding.family == "rank" and _disputed(scene, run, message, spell):
+        finding.confidence = "likely"
     if cause == "hang":
         name_stragglers(scene, run, spell, finding)
     if cause == "out-of-memory" and "signal" in hit.captures:
         finding.signal = 9
     return finding
+
+
+def _disputed(scene: Scene, run: Run, message: Message, spell: list[Message]) -> bool:
+    """Whether another rank has an error of its own, or this one's rank or pod is a matter of inference."""
+    own = message.hit.ranks
+    others = [
+        m
+        for m in spell
+        if m is not message and (m.signature.role == "cause" or m.signature.weak) and m.signature.role != "exit"
+    ]
+    if not own:
+        return bool(others) or message.hit.count > 1
+    guessed_pod = bool(scene.job.manifest) and placement_of(scene, run).basis == "unknown" and not message.hit.host
+    return guessed_pod or any(
+        m.signature.role == "cause" and not m.signature.weak and not m.hit.ranks <= own for m in others
+    )
 
 
 def _from_death(scene: Scene, run: Run, death: Death) -> Finding:
@@ -161,7 +202,7 @@ def _from_death(scene: Scene, run: Run, death: Death) -> Finding:
     if len(among) > 1:
         subject = f"one of {who(among, pods)}"
     cause: Cause
-    confidence: Confidence = "confirmed" if ranks and not death.may_be_cleanup else "likely"
+    confidence: Confidence = "confirmed" if ranks and death.signal in CRASH_SIGNALS else "likely"
     signature = death.message.signature
     evidence = [message.evidence for message in (death.message, *death.also[:2])]
     if death.signal in CRASH_SIGNALS or death.signal == 6:

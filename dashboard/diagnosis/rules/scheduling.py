@@ -16,13 +16,13 @@ from dashboard.model.units import format_bytes
 _SHORT = re.compile(r"Insufficient ([\w./-]*\w)")
 
 
+def _figure(resource: str, amount: float) -> str:
+    in_bytes = resource in ("memory", "ephemeral-storage") or resource.startswith("hugepages")
+    return format_bytes(amount) if in_bytes else f"{amount:g}"
+
+
 def _amount(resource: str, amount: float) -> str:
-    size = (
-        format_bytes(amount)
-        if resource in ("memory", "ephemeral-storage") or "hugepages" in resource
-        else f"{amount:g}"
-    )
-    return f"{size} {resource}"
+    return f"{_figure(resource, amount)} {resource}"
 
 
 def _complaint(scene: Scene, pod: PodFacts) -> Evidence | None:
@@ -75,7 +75,8 @@ def unscheduled(scene: Scene, queued: bool) -> Finding | None:
         if asked := {**spec.main.resources.limits, **spec.main.resources.requests}.get(resource):
             finding.evidence.append(cite_spec(waiting[0].name, f"spec.containers[0].resources[{resource}]", asked))
             finding.advice.append(
-                f"Each of these pods asks for {asked} {resource}. Ask for less, run fewer workers, or add nodes that have it."
+                f"Each of these pods asks for {asked} {resource}. Ask for less, run fewer workers, or add nodes "
+                "that have it."
             )
     if "selector" in message or "affinity" in message:
         wanted = ",".join(f"{key}={value}" for key, value in spec.node_selector.items())
@@ -97,10 +98,16 @@ def _never_fits(scene: Scene, pod: PodFacts, short: set[str]) -> str:
         if resource not in around.capacity:
             continue
         if each.get(resource, 0) > around.largest[resource]:
-            return f"One pod asks for {_amount(resource, each[resource])}, and the largest node has {_amount(resource, around.largest[resource])}."
+            return (
+                f"One pod asks for {_amount(resource, each[resource])}, and the largest node has "
+                f"{_figure(resource, around.largest[resource])}."
+            )
         total = own.holds.get(resource, 0) + own.lacks.get(resource, 0)
         if total > around.capacity[resource]:
-            return f"The job needs {_amount(resource, total)} in all, and the cluster has {_amount(resource, around.capacity[resource])}."
+            return (
+                f"The job needs {_amount(resource, total)} in all, and the cluster has "
+                f"{_figure(resource, around.capacity[resource])}."
+            )
     return ""
 
 
@@ -117,8 +124,9 @@ def _deadlock(scene: Scene, short: set[str], said: Evidence, pods: list[str]) ->
             continue
         names = listed([_name(scene, rival) for rival in rivals])
         summary = (
-            f"{scene.name} and {names} block each other: each holds part of the {resource} that it needs and waits for the rest. "
-            f"{scene.name} holds {_amount(resource, held)} and lacks {_amount(resource, lacked).partition(' ')[0]}."
+            f"{scene.name} and {names} block each other: each holds part of the {resource} that it needs and "
+            "waits for the rest. "
+            f"{scene.name} holds {_amount(resource, held)} and lacks {_figure(resource, lacked)}."
         )
         advice = [f"To get going now, suspend or delete one of them: {scene.name} or {names}."]
         return Finding("gang-deadlock", "likely", "wait", summary, [said], advice, pods=pods)

@@ -97,7 +97,10 @@ def silent_hang(scene: Scene, run: Run) -> Finding | None:
     absent = Evidence("absence", run.pod.name, since, text=f"No output for over {length}, with every pod Running.")
     evidence = [absent, *last_lines(run.log, 3)]
     if every is not None:
-        summary = f"The job has printed nothing for over {length}, after a line about every {format_duration(max(every, 0.1))}: it most likely hangs."
+        summary = (
+            f"The job has printed nothing for over {length}, after a line about every "
+            f"{format_duration(max(every, 0.1))}: it most likely hangs."
+        )
     elif run.log.output:
         summary = f"The job has printed nothing for over {length} and may be hung."
     else:
@@ -107,9 +110,13 @@ def silent_hang(scene: Scene, run: Run) -> Finding | None:
         finding.advice.append(remark.text)
         finding.evidence += [cite_spec(scene.name, remark.field, remark.quote)] if remark.quote else []
         if remark.id == "master-addr":
-            finding.summary += " MASTER_ADDR names the launcher, which hosts no rank, so the ranks may be waiting for a rendezvous that never opens."
+            finding.summary += (
+                " MASTER_ADDR names the launcher, which hosts no rank, so the ranks may be waiting for a "
+                "rendezvous that never opens."
+            )
     if not run.log.output:
         finding.advice.append(
-            "Python holds back output that goes to a pipe. Set `PYTHONUNBUFFERED=1` for the ranks to see how far they get."
+            "Python holds back output that goes to a pipe. Set `PYTHONUNBUFFERED=1` for the ranks to see how far "
+            "they get."
         )
     return finding

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from dashboard.diagnosis.finding import Finding
+from dashboard.diagnosis.inside import seen_ranks
+from dashboard.diagnosis.rules.messages import from_messages
 from dashboard.diagnosis.rules.trouble import trouble
 from dashboard.diagnosis.runs import Run
 from dashboard.diagnosis.scene import Scene
@@ -30,9 +32,11 @@ def _has_lived(scene: Scene, run: Run, seconds: float) -> bool:
 
 def launched(scene: Scene, run: Run, failed_launch: Run | None = None) -> bool:
     """Whether its ranks run. What a failed launch printed too, such as a script's banner, proves nothing."""
-    if run.succeeded:
+    if run.succeeded or seen_ranks(scene, run):
         return True
-    if any(m.signature.cause in ("dns", "ssh-unreachable", "exec-failed", "ssh-auth") for m in trouble(scene, run)):
+    spell = trouble(scene, run)
+    stuck = from_messages(scene, run, spell) if spell else None
+    if stuck and (stuck.heals or (stuck.family == "launch" and any(message.fatal for message in spell))):
         return False
     banner = failed_launch.log.output if failed_launch and failed_launch.log else 0
     return bool(run.log and run.log.output > banner) or (
@@ -43,25 +47,38 @@ def launched(scene: Scene, run: Run, failed_launch: Run | None = None) -> bool:
 def standing(scene: Scene, findings: Findings) -> Finding | None:
     """Walk back from the newest attempt to the first finding that no later attempt has cleared."""
     later: list[Run] = []
-    fallback: Finding | None = None
+    fallback: tuple[Run, Finding] | None = None
     for run in reversed(scene.attempts):
         finding = findings[run]
         if finding is None:
             later.append(run)
             continue
-        if any(_clears(scene, retry, run, finding) for retry in later) or (finding.family == "stall" and later):
+        stall_is_over = finding.family == "stall" and (later or (run.stopped_at and scene.launcher is not run.pod))
+        if stall_is_over or any(_clears(scene, retry, run, finding) for retry in later):
             break
         if finding.heals and not _has_lasted(scene, run, findings):
             continue
-        if finding.cause == "unknown" and not (run.log and run.log.lines):
-            # With no log of its own, an attempt that ended like the one before it most likely failed like it.
-            fallback = fallback or finding
-            continue
-        same_end = fallback is None or any(
-            r.exit_code == run.exit_code for r in scene.attempts if findings[r] is fallback
-        )
-        return finding if same_end else fallback
-    return fallback
+        if fallback and not _same_story(fallback, run, finding):
+            break
+        if not _incomplete(run, finding):
+            return finding
+        fallback = fallback or (run, finding)
+    return fallback[1] if fallback else None
+
+
+def _incomplete(run: Run, finding: Finding) -> bool:
+    """Its log is missing, or names no rank. The attempt before may say more of the same fault."""
+    if finding.cause == "unknown":
+        return not (run.log and run.log.lines)
+    return finding.ends_run and finding.family == "rank" and not finding.ranks
+
+
+def _same_story(newer: tuple[Run, Finding], run: Run, finding: Finding) -> bool:
+    retry, vaguer = newer
+    if vaguer.cause == "unknown":
+        return retry.exit_code == run.exit_code
+    same_place = vaguer.pods == finding.pods if vaguer.pods else retry.alive
+    return vaguer.cause == finding.cause and same_place
 
 
 def _clears(scene: Scene, retry: Run, run: Run, finding: Finding) -> bool:
@@ -74,8 +91,7 @@ def _clears(scene: Scene, retry: Run, run: Run, finding: Finding) -> bool:
         return retry.started_at is not None and _has_lived(scene, retry, hold)
     if retry.stopped_at and lifetime(scene, retry) < _LAUNCH_SECONDS and scene.job.outcome:
         return False
-    tripped = finding.since is not None and run.started_at is not None and finding.since < run.started_at
-    return launched(scene, retry, run if finding.family == "launch" or tripped else None)
+    return launched(scene, retry, run if finding.family == "launch" or run.began_after(finding.since) else None)
 
 
 def _has_lasted(scene: Scene, run: Run, findings: Findings) -> bool:

@@ -1,0 +1,66 @@
+"""An attempt whose log explains nothing: what the launcher's own container says, else its last lines."""
+
+from datetime import timedelta
+
+from dashboard.diagnosis.finding import TERMINATED, Family, Finding, cite_status
+from dashboard.diagnosis.phrases import gist, runtime_error
+from dashboard.diagnosis.rules.memory import memory_limit
+from dashboard.diagnosis.rules.trouble import Message, last_lines, tail_texts
+from dashboard.diagnosis.runs import Run
+from dashboard.diagnosis.scene import Scene
+from dashboard.model.access import from_log
+
+_LOG_DELAY = 10
+"""A container's end can be reported before its last lines have been read."""
+_LAUNCH_TIME = timedelta(seconds=15)
+
+
+def launcher_died(scene: Scene, run: Run) -> Finding | None:
+    phase, name = run.phase, run.pod.name
+    if phase is None or not run.failed:
+        return None
+    if phase.reason == "OOMKilled":
+        limit = memory_limit(scene, run.pod)
+        evidence = [cite_status(name, f"{TERMINATED}.reason", phase.reason, run.ended_at), *filter(None, [limit])]
+        why = f"passing its {limit.quote} memory limit" if limit else "lack of memory"
+        summary = f"The launcher {name} was killed for {why}."
+        return Finding("out-of-memory", "confirmed", "rank", summary, evidence, pods=[name], since=run.ended_at)
+    if phase.reason in ("StartError", "ContainerCannotRun") and phase.message:
+        evidence = [cite_status(name, f"{TERMINATED}.message", phase.message, run.ended_at)]
+        summary = f"The launcher's container cannot start: {runtime_error(phase.message)}."
+        finding = Finding("container-start", "likely", "launch", summary, evidence, pods=[name], since=run.ended_at)
+        if "not found" in phase.message or "no such file" in phase.message:
+            finding.advice = ["Check the launcher's `command` against what its image holds, and give the full path."]
+        return finding
+    return None
+
+
+def unexplained(scene: Scene, run: Run, spell: list[Message]) -> Finding | None:
+    if _log_is_on_its_way(scene, run):
+        return None
+    log, name = run.log, run.pod.name
+    how = f"exited with status {run.exit_code}" if run.exit_code else "failed"
+    evidence = [*(message.evidence for message in spell[:2]), *last_lines(log)]
+    if run.exit_code:
+        evidence.append(cite_status(name, f"{TERMINATED}.exitCode", run.exit_code, run.ended_at))
+    if log and log.tail:
+        last = from_log(gist(tail_texts(log)[-1], 160))
+        summary = f"The launcher {how}, and no rule knows why. Its last line was: {last}."
+    elif log and (log.lines or log.followed or log.state == "ended"):
+        summary = f"The launcher {how} without saying why."
+    else:
+        summary = f"The launcher {how}, and its log is not available."
+    evidence = evidence or [cite_status(name, "metadata.name", name, run.ended_at)]
+    # Status 255 within seconds is how an early retry ends, so with no log it gets the same patience.
+    brief = bool(run.started_at and run.ended_at and run.ended_at - run.started_at <= _LAUNCH_TIME)
+    early = brief and run.exit_code == 255 and not (log and log.lines)
+    family: Family = "launch" if early else "rank"
+    return Finding("unknown", "possible", family, summary, evidence, since=run.ended_at, vague=True, heals=early)
+
+
+def _log_is_on_its_way(scene: Scene, run: Run) -> bool:
+    log = run.log
+    if not scene.judge_waits or (log and log.state in ("ended", "unavailable")):
+        return False
+    unread = log is None or not log.lines or log.cursor is not None
+    return unread and not scene.due(run.pod.noticed_at, _LOG_DELAY)
