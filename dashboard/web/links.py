@@ -64,7 +64,9 @@ class JobLinks:
             return self.page("/pods", q=pod)
         if item.kind in ("status", "spec"):
             return self.page("/manifest", field=item.field, pod=pod) + "#here"
-        return {"event": self.page("/events"), "absence": self.page("/logs")}.get(item.kind, "")
+        if item.kind == "metric":
+            return self.page() + "#inside"
+        return self.page("/events" if item.kind == "event" else "/logs")
 
     def _below(self, top: str, tail: str, query: dict[str, Value]) -> str:
         names = "/".join(quote(name, safe="") for name in (self.job.namespace, self.job.name))

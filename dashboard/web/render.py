@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
 from dashboard.assets import asset_folder
-from dashboard.model.units import format_duration, format_ranks, format_time, utcnow
+from dashboard.model.units import format_bytes, format_duration, format_ranks, format_time, utcnow
 from dashboard.web import links, static, wording
 
 
@@ -29,6 +29,7 @@ environment = jinja2.Environment(
 )
 environment.filters.update(
     age=wording.age,
+    bytes=format_bytes,
     clip=wording.clip,
     marked=wording.marked,
     count=wording.count,
@@ -39,7 +40,7 @@ environment.filters.update(
     snippets=wording.snippets,
     tally=wording.tally,
 )
-environment.tests["disagreeing"] = wording.disagrees
+environment.tests.update(disagreeing=wording.disagrees, stuck=wording.is_stuck)
 environment.globals["version"] = version("rankwatch")
 
 

@@ -15,8 +15,9 @@ from dashboard.web.problems import MEDIA_TYPE, Problem
 
 _REFERENCE = "#/components/schemas/{name}"
 _shapes: dict[str, type[msgspec.Struct]] = {}
+_PROBES = {"/healthz": {}, "/readyz": {"503": "The first sync is not done yet."}}
 _ERRORS = {
-    "400": "The cursor is not one that this route gave.",
+    "400": "The cursor is not one that the server gave, or the Host header is not allowed.",
     "401": "Sign-in is configured, and the request has no valid credentials.",
     "403": "The viewer lacks a right that this route needs.",
     "404": "There is no such job, or the viewer may not see its namespace.",
@@ -76,13 +77,21 @@ def _components() -> dict[str, Any]:
     return dict(sorted(components.items()))
 
 
+def _errors(path: str, has_parameters: bool) -> dict[str, str]:
+    if path in _PROBES:
+        return _PROBES[path]
+    applies = {"404": "{" in path, "422": has_parameters}
+    return {code: why for code, why in _ERRORS.items() if applies.get(code, True)}
+
+
 def describe(app: FastAPI) -> dict[str, Any]:
     """The OpenAPI document, but for `servers`, which depends on the request."""
     document = get_openapi(title=app.title, version=app.version, summary=app.summary, routes=app.routes)
     problem = {MEDIA_TYPE: {"schema": {"$ref": _REFERENCE.format(name="Problem")}}}
     for path, operations in document["paths"].items():
         for operation in operations.values():
-            errors = {"503": "Not ready."} if path == "/readyz" else {} if path == "/healthz" else _ERRORS
+            own = {code: found["description"] for code, found in operation["responses"].items() if code >= "400"}
+            errors = own | _errors(path, "parameters" in operation)
             operation["responses"] |= {code: {"description": why, "content": problem} for code, why in errors.items()}
     bearer = {"type": "http", "scheme": "bearer", "description": "A Kubernetes token, where sign-in is configured."}
     return document | {

@@ -44,7 +44,10 @@ def age(moment: datetime, now: datetime) -> str:
 
 def prose(text: str) -> Markup:
     """A sentence in which backticks mark code."""
-    return _wrap_odd(_CODE.split(visible(text)), "<code>{}</code>")
+    parts = _CODE.split(visible(text))
+    # A long field path may wrap at its dots.
+    parts[1::2] = [Markup(".<wbr>").join(code.split(".")) if len(code) > 40 else code for code in parts[1::2]]
+    return _wrap_odd(parts, "<code>{}</code>")
 
 
 def marked(text: str, sought: str) -> Markup:
@@ -69,6 +72,11 @@ def snippets(advice: str) -> list[tuple[str, str]]:
 
 def tally(counts: dict[RankState, int]) -> list[tuple[RankState, int]]:
     return [(state, counts[state]) for state in RANK_ORDER if counts.get(state)]
+
+
+def is_stuck(job: Overview) -> bool:
+    """In a state that is usually no cause for alarm, but with a verdict."""
+    return job.verdict is not None and (job.last_state or job.state) not in ("failing", "failed", "succeeded")
 
 
 def disagrees(job: Overview) -> bool:

@@ -45,7 +45,7 @@ function point(grid, slot) {
   pointed = slot;
   const columns = Number(grid.dataset.columns), cursor = grid.querySelector(".cursor");
   cursor.setAttribute("x", (slot % columns) * 10 - 1);
-  cursor.setAttribute("y", Math.floor(slot / columns) * 10 - 1);
+  cursor.setAttribute("y", Math.floor(slot / columns) * grid.dataset.pitch - 1);
   cursor.setAttribute("visibility", "visible");
   clearTimeout(lookup);
   lookup = setTimeout(async () => {
@@ -65,7 +65,8 @@ function moveInGrid(event, grid) {
 
 function slotUnder(event, grid) {
   const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(grid.getScreenCTM().inverse());
-  return x < 0 || x >= grid.dataset.columns * 10 ? -1 : Math.floor(y / 10) * grid.dataset.columns + Math.floor(x / 10);
+  const { columns, pitch } = grid.dataset;
+  return x < 0 || x >= columns * 10 ? -1 : Math.floor(y / pitch) * columns + Math.floor(x / 10);
 }
 
 function open(grid, slot) {

@@ -1,4 +1,4 @@
-"""A real server whose source is the test: it sends observations through a pipe, and they arrive as if from a cluster."""
+"""A real server whose source is the test: observations sent through a pipe arrive as if from a cluster."""
 
 import asyncio
 import contextlib

@@ -120,7 +120,7 @@ def test_a_line_that_every_rank_printed_is_one_row(page, server):
     loading = page.locator(".line").filter(has_text="Loading the checkpoint")
     expect(loading).to_have_text([re.compile("0–4095.*× 4,096 ranks")])
     page.get_by_label("Rank", exact=True).fill("77")
-    expect(page.locator(".line > b")).to_have_text(["77"])
+    expect(page.locator(".line > b")).to_have_text(["[77]"])
 
 
 def test_search_covers_the_whole_log_and_paging_walks_it(page, server):

@@ -28,7 +28,7 @@ def test_the_grid_draws_each_rank_once_in_its_own_state(pods, slots, by_node, ra
     for run in grid.slots.split(","):
         listed += range(int(run.split("-")[0]), int(run.split("-")[-1]) + 1) if run else [None]
     drawn = [
-        (listed[int(y) // 10 * grid.columns + left // 10], state)
+        (listed[int(y) // grid.pitch * grid.columns + left // 10], state)
         for state, path in grid.paths.items()
         for x, y, width in re.findall(r"M(\d+) (\d+)h(\d+)", path)
         for left in range(int(x), int(x) + int(width), 10)

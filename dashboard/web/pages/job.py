@@ -6,6 +6,7 @@ from dashboard.model.report import Attempt, Report
 from dashboard.store.results import LogFilter
 from dashboard.web.context import Ctx, NamedJob
 from dashboard.web.filters import AttemptNumber
+from dashboard.web.inside import MayProbe, look_inside
 from dashboard.web.pages.frame import chosen_attempt, job_page, telling_attempt
 from dashboard.web.pages.logs import last_lines
 from dashboard.web.views.rank_map import map_ranks
@@ -24,7 +25,7 @@ def _attempts_around(job: Report, chosen: Attempt | None) -> list[Attempt]:
 
 
 @router.get("/jobs/{namespace}/{name}")
-def overview(ctx: Ctx, job: NamedJob, attempt: AttemptNumber = None) -> Response:
+def overview(ctx: Ctx, job: NamedJob, may_probe: MayProbe, attempt: AttemptNumber = None) -> Response:
     store, viewer = ctx.store, ctx.viewer
     chosen = chosen_attempt(job, attempt)
     shown, attempts = chosen or telling_attempt(job), _attempts_around(job, chosen)
@@ -44,5 +45,6 @@ def overview(ctx: Ctx, job: NamedJob, attempt: AttemptNumber = None) -> Response
         rank_map=map_ranks(ranks, job.pods),
         timeline=draw_timeline(job, attempts, histories, store.objects.events(viewer, job.uid), ctx.now),
         log=last_lines(ctx, job, LogFilter(stream=shown.stream), 14) if shown and shown.stream else None,
+        inside=look_inside(ctx, job, may_probe),
         namesakes=[other for other in store.jobs.namesakes(viewer, job.namespace, job.name) if other.uid != job.uid],
     )

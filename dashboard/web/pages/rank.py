@@ -7,6 +7,7 @@ from dashboard.model.report import Rank, Report
 from dashboard.store.results import LogFilter
 from dashboard.web.context import Context, Ctx, NamedJob
 from dashboard.web.filters import AttemptNumber
+from dashboard.web.inside import MayProbe, look_inside
 from dashboard.web.pages.frame import chosen_attempt, job_page
 from dashboard.web.pages.logs import last_lines
 from dashboard.web.views.rank_map import pods_by_name
@@ -31,7 +32,7 @@ def _find(ranks: list[Rank], number: int) -> Rank:
 
 
 @router.get("")
-def rank_page(ctx: Ctx, job: NamedJob, number: int, attempt: AttemptNumber = None) -> Response:
+def rank_page(ctx: Ctx, job: NamedJob, number: int, may_probe: MayProbe, attempt: AttemptNumber = None) -> Response:
     chosen, ranks = chosen_attempt(job, attempt), _ranks(ctx, job, attempt)
     rank = _find(ranks, number)
     steps = ctx.store.history.transitions(ctx.viewer, job.uid, rank=number, limit=5000).transitions
@@ -49,6 +50,7 @@ def rank_page(ctx: Ctx, job: NamedJob, number: int, attempt: AttemptNumber = Non
         steps=steps[-_MOST_STEPS:],
         earlier_steps=max(0, len(steps) - _MOST_STEPS),
         events=[event for event in events if event.involved_object.name == rank.pod][-_MOST_EVENTS:],
+        inside=look_inside(ctx, job, may_probe, number, rank.pod),
         log=last_lines(ctx, job, LogFilter(rank=number, attempt=attempt), 60),
     )
 

@@ -1,6 +1,6 @@
 """Thousands of ranks as a few SVG paths.
 
-Each rank has a slot, 10 units square. A run of like neighbours is one stroke, which the style sheet dashes into cells.
+Each rank has a slot, 10 units wide. A run of like neighbours is one stroke, which the style sheet dashes into cells.
 """
 
 import math
@@ -18,6 +18,8 @@ _MOST_MARKS = 48
 class Grid:
     columns: int
     rows: int
+    pitch: int
+    """The height of a row. It leaves a gap where blocks are set apart."""
     paths: dict[RankState, str]
     marks: list[tuple[int, int, RankState]]
     """The centres of ranks in a rare state, which get its shape."""
@@ -55,9 +57,9 @@ def draw_grid(blocks: list[list[Rank]]) -> Grid:
     counts = Counter(rank.state for rank in slots if rank)
     strokes: dict[RankState, list[str]] = defaultdict(list)
     marks = []
-    rows = math.ceil(len(slots) / columns)
+    rows, pitch = math.ceil(len(slots) / columns), 10 if all(slots) else 14
     for row in range(rows):
-        x, y = 0, row * 10 + 4
+        x, y = 0, row * pitch + 4
         for state, run in groupby(slots[row * columns : (row + 1) * columns], lambda rank: rank and rank.state):
             width = 10 * len(list(run))
             if state:
@@ -65,4 +67,6 @@ def draw_grid(blocks: list[list[Rank]]) -> Grid:
                 if counts[state] <= min(_MOST_MARKS, counts.total() // 4):
                     marks += [(left + 4, y, state) for left in range(x, x + width, 10)]
             x += width
-    return Grid(columns, rows, {state: "".join(path) for state, path in strokes.items()}, marks, ",".join(_runs(slots)))
+    return Grid(
+        columns, rows, pitch, {state: "".join(path) for state, path in strokes.items()}, marks, ",".join(_runs(slots))
+    )
