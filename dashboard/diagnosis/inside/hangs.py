@@ -22,6 +22,7 @@ STOPPED_SECONDS = 10
 _ENOUGH_PODS = 0.75
 _MOST_CITED = 2
 _FIELDS = "rank pid states wchan cpu_cores"
+_NO_RANKS = "The probe found no process with an MPI rank in any worker."
 
 
 @dataclass
@@ -48,13 +49,19 @@ class _Round:
 def refine_hang(scene: Scene, run: Run, finding: Finding) -> Finding:
     looks = {uid: pod for uid, pod in good_looks(scene, run, finding.since).items() if len(pod) > 1}
     first, last = _Round([pod[-2] for pod in looks.values()]), _Round([pod[-1] for pod in looks.values()])
-    if not last.ranks or len(last.ranks) < sum(len(look.ranks) for look in last.looks):
+    complete = _is_complete(scene, run, looks)
+    if not last.ranks:
+        empty = looks and complete and not any(look.unread for look in last.looks)
+        return replace(finding, summary=f"{finding.summary} {_NO_RANKS}") if empty else finding
+    if len(last.ranks) < sum(len(look.ranks) for look in last.looks):
         return finding  # With a rank on two pods, these are not the ranks of one world.
     stopped = first.stopped() & last.stopped()
-    complete = _is_complete(scene, run, looks)
+    if len(stopped) == len(last.ranks) > 1:
+        return _with_no_odd_one(finding, first, last) if complete else finding
     odd = Odd("stopped", stopped) if stopped else _compare(scene, run, first, last) if complete else None
     if odd is None:
-        return _with_no_odd_one(finding, first, last) if complete and not finding.ranks else finding
+        compared = complete and first.ranks.keys() == last.ranks.keys()
+        return _with_no_odd_one(finding, first, last) if compared and not finding.ranks else finding
     if finding.ranks and not odd.ranks & set(finding.ranks):
         return finding  # What the job itself says of its collective counts for more.
     return _blame(scene, run, finding, odd, first, last)
@@ -67,7 +74,8 @@ def stopped_rank(scene: Scene, run: Run) -> Finding | None:
     spells = [spell for pod in good_looks(scene, run, run.heard_at).values() if (spell := stopped_spell(pod))]
     spells = [spell for spell in spells if (spell[-1].at - spell[0].at).total_seconds() >= STOPPED_SECONDS]
     first, last = _Round([spell[0] for spell in spells]), _Round([spell[-1] for spell in spells])
-    if not (ranks := first.stopped() & last.stopped()):
+    ranks = first.stopped() & last.stopped()
+    if not ranks or len(ranks) == len(seen_seats(scene, run)) > 1:
         return None
     finding = Finding("hang", "likely", "stall", "", [], since=min(look.at for look in first.looks), attempt=run.number)
     return _blame(scene, run, finding, Odd("stopped", ranks), first, last)
@@ -89,7 +97,8 @@ def _is_complete(scene: Scene, run: Run, looks: Looks) -> bool:
 
 def _compare(scene: Scene, run: Run, first: _Round, last: _Round) -> Odd | None:
     if gone := _gone(scene, run, first, last):
-        return Odd("gone", gone) if len(gone) <= len(last.ranks.keys() - gone) else None
+        started = bool(run.log and run.log.output) or gone <= seen_seats(scene, run).keys()
+        return Odd("gone" if started else "missing", gone) if len(gone) <= len(last.ranks.keys() - gone) else None
     before, now = (odd_ranks([*round_.ranks.values()], round_.stacks) for round_ in (first, last))
     return now if now == before else None
 
@@ -117,8 +126,8 @@ def _gone(scene: Scene, run: Run, first: _Round, last: _Round) -> frozenset[int]
 
 def _is_firm(odd: Odd, first: _Round, last: _Round) -> bool:
     """Whether the odd ranks did nothing at all between the looks. One that works or wakes may only be slow."""
-    if odd.way == "gone":
-        return len(odd.ranks) < len(last.ranks.keys() - odd.ranks)
+    if odd.way in ("gone", "missing"):
+        return odd.way == "gone" and len(odd.ranks) < len(last.ranks.keys() - odd.ranks)
     pairs = [(first.ranks[rank], last.ranks[rank]) for rank in odd.ranks]
     still = all(a.wakeups == b.wakeups and b.cpu_cores < 0.1 and not may_be_waiting(b) for a, b in pairs)
     return still and odd.way in ("io", "asleep", "channel")
@@ -129,7 +138,7 @@ def _blame(scene: Scene, run: Run, finding: Finding, odd: Odd, first: _Round, la
     named = (last.look_at[r].pod if r in last.look_at else scene.pod_name(seats[r], run) for r in ranks)
     pods = sorted({name for name in named if name})
     others = sorted(last.ranks.keys() - odd.ranks)
-    if odd.way == "gone":
+    if odd.way in ("gone", "missing"):
         text = f"The probe found no program running as {who(ranks, pods)}, twice in a row."
         evidence = [Evidence("absence", listed(pods), max(look.at for look in last.looks), text=text)]
     else:
@@ -160,6 +169,8 @@ def _with_no_odd_one(finding: Finding, first: _Round, last: _Round) -> Finding:
         seen = "every rank busy and none that stands out, which is how both quiet work and a deadlock look"
     elif activities == {"in I/O"}:
         seen = "every rank waiting on I/O, which points at shared storage and at no one rank"
+    elif activities == {"stopped"}:
+        seen = "every rank stopped, by SIGSTOP or a debugger"
     else:
         seen = "no rank that stands out"
     evidence = [*finding.evidence, last.cite(min(last.ranks))]

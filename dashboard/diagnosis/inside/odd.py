@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from dashboard.model.samples import RankProcess
 
-Way = Literal["stopped", "gone", "io", "asleep", "channel", "busy", "stack"]
+Way = Literal["stopped", "gone", "missing", "io", "asleep", "channel", "busy", "stack"]
 
 _WAITS_FOR_OTHERS = ("futex", "poll", "select", "sk_wait", "wait_woken")
 _MOST = 0.75

@@ -12,7 +12,7 @@ from dashboard.diagnosis.scene import Scene
 from dashboard.model.samples import ProbeSample, ProbeWant
 
 _EARLY = (1, 4, 15, 60, 300)
-"""Seconds into an attempt. The later ones are for a pod on which no rank has appeared yet."""
+"""Seconds into an attempt. The later ones, and the job's first line, are for a pod on which no rank has appeared yet."""
 _SILENCE_PAUSE = (15, 3600)
 _STOPPED_PAUSE = (STOPPED_SECONDS, 120)
 _MEMORY_PAUSE = 30
@@ -69,12 +69,12 @@ def _within(seconds: float, bounds: tuple[int, int]) -> float:
 
 
 def _in_silence(scene: Scene, hang: Finding, looks: list[ProbeSample]) -> str:
-    """Two looks at once, then one each time that the silence has doubled."""
+    """Two looks at once, then at ever longer pauses."""
     since = hang.since or scene.now
     quiet = [look for look in looks if occasion_of(look) == "silence" and look.at >= since]
     if not quiet or (len(quiet) == 1 and not quiet[0].problem):
         return "silence"
-    pause = _within((quiet[-1].at - since).total_seconds(), _SILENCE_PAUSE)
+    pause = _within((quiet[-1].at - quiet[0].at).total_seconds(), _SILENCE_PAUSE)
     return "silence" if scene.due(quiet[-1].at, pause) else ""
 
 
@@ -93,6 +93,9 @@ def _early(scene: Scene, run: Run, looks: list[ProbeSample]) -> str:
         return ""
     if len(looks) > 1 and looks[-1].problem:
         return ""
+    first_output = run.log and run.clock(run.log.first_output_at)
+    if first_output and first_output > looks[-1].began:
+        return "early"
     age = (looks[-1].began - run.started_at).total_seconds()
     later = next((seconds for seconds in _EARLY[len(looks) :] if seconds > age), None)
     return "early" if later is not None and scene.due(run.started_at, later) else ""

@@ -10,6 +10,7 @@ ADVICE: dict[Way, str] = {
     "stopped": f"Find out what stopped it, then let it go on: `{_EXEC} sh -c 'kill -CONT {{pid}}'`.",
     "gone": "Look for its last lines in the launcher's log. If a script wraps the program, start the program with "
     "`exec`, so that the launcher sees it end.",
+    "missing": f"See whether the launch reached it: `{_EXEC} ps -ef`, and the first lines of the launcher's log.",
     "io": "Check the volumes that {pod} mounts, and its node's kernel log for NFS, Lustre or disk errors.",
     "asleep": _STACK,
     "channel": _STACK,
@@ -20,6 +21,7 @@ ADVICE: dict[Way, str] = {
 _ODDNESS: dict[Way, str] = {
     "stopped": "{is} stopped, by SIGSTOP or a debugger, so the job cannot go on",
     "gone": "{is} gone, while the launcher and the other ranks still run",
+    "missing": "{is} not running, while the other ranks are: {they} ended or never started",
     "io": "{is} stuck in I/O (uninterruptible sleep{channel})",
     "asleep": "{is} asleep{channel} while the other ranks spin, {likely} waiting for {it}",
     "channel": "{is} asleep{channel} while the other ranks sleep in another call, {likely} waiting for {it}",
@@ -34,6 +36,7 @@ def oddness(way: Way, several: bool, process: RankProcess | None, firm: bool) ->
         {
             "is": "are" if several else "is",
             "it": "them" if several else "it",
+            "they": "they" if several else "it",
             "likely": "most likely" if firm else "perhaps",
             "channel": "" if several else _channel(process),
         }
