@@ -39,6 +39,7 @@ environment.filters.update(
     rfc3339=format_time,
     snippets=wording.snippets,
     tally=wording.tally,
+    wrappable=wording.wrappable,
 )
 environment.tests.update(disagreeing=wording.disagrees, stuck=wording.is_stuck)
 environment.globals["version"] = version("rankwatch")

@@ -42,11 +42,15 @@ def age(moment: datetime, now: datetime) -> str:
     return next((f"{seconds // size} {unit} ago" for size, unit in _AGES if seconds >= size), f"{seconds} s ago")
 
 
+def wrappable(path: str) -> str:
+    """A long field path, which may then wrap at its dots."""
+    return Markup(".<wbr>").join(visible(path).split(".")) if len(path) > 30 else path
+
+
 def prose(text: str) -> Markup:
     """A sentence in which backticks mark code."""
     parts = _CODE.split(visible(text))
-    # A long field path may wrap at its dots.
-    parts[1::2] = [Markup(".<wbr>").join(code.split(".")) if len(code) > 40 else code for code in parts[1::2]]
+    parts[1::2] = map(wrappable, parts[1::2])
     return _wrap_odd(parts, "<code>{}</code>")
 
 

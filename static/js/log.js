@@ -35,4 +35,14 @@ page.addEventListener("htmx:afterSettle", () => {
 });
 
 place();
-addEventListener("load", () => view()?.querySelector("#here") && requestAnimationFrame(() => scrollTo(0, 0)));
+
+// The browser has scrolled the linked line to the very top. Bring back what led up to it, and the page's heading.
+addEventListener("load", () => {
+  const line = view()?.querySelector("#here");
+  if (!line) return;
+  requestAnimationFrame(() => {
+    scrollTo(0, 0);
+    place();
+    line.scrollIntoView({ block: "nearest" });
+  });
+});

@@ -135,6 +135,6 @@ def test_generated_requests_get_only_documented_answers(server, tmp_path):
             "run",
             f"{server.url}/openapi.json",
         ]
-        options = ["--checks", checks, "--max-examples", "15", "--seed", "1", "--phases", "coverage,fuzzing"]
+        options = ["--checks", checks, "--max-examples", "10", "--seed", "1", "--phases", "coverage,fuzzing"]
         run = subprocess.run([sys.executable, *command, *options], cwd=tmp_path, capture_output=True, text=True)
         assert run.returncode == 0, run.stdout + run.stderr

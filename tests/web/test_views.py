@@ -13,6 +13,7 @@ from dashboard.store.results import LogLine, LogPage
 from dashboard.web.views.log_window import LogReader
 from dashboard.web.views.manifest import show_manifest
 from dashboard.web.views.rank_map import map_ranks
+from dashboard.web.views.time_axis import Axis
 from dashboard.web.views.timeline import draw_timeline
 from dashboard.web.wording import snippets
 from tests.support.timelines import START
@@ -99,6 +100,13 @@ def test_a_crash_after_days_is_still_wide_enough_to_see_and_gaps_are_placed():
         ("failed", 96, 4),
     ]
     assert timeline.gaps == [(24, 24, gap)]
+
+
+def test_quiet_stretches_are_shortened_only_when_they_would_hide_an_attempt():
+    at = [START + timedelta(seconds=seconds) for seconds in (0, 86400, 86410, 86415)]
+    linear, shortened = Axis(at, at[-1], [86400]), Axis(at, at[-1], [86400, 5])
+    assert (linear.cuts(), linear.x(START + timedelta(hours=12))) == ([], 47.99)
+    assert (shortened.cuts(), [shortened.x(moment) for moment in at]) == ([(0, 48, 86400)], [0, 48, 80, 96])
 
 
 def test_a_field_is_found_by_index_by_name_or_as_far_as_it_exists():

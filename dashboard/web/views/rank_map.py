@@ -45,6 +45,7 @@ class Fold:
     status: str
     pods: int
     nodes: int
+    observed: bool
     ranks: list[int]
 
 
@@ -92,7 +93,14 @@ def _folds(hosts: list[Host]) -> list[Fold]:
         for rank in host.ranks:
             alike[rank.state, host.status].append(rank)
     folds = [
-        Fold(state, status, len({r.pod for r in ranks}), len({r.node for r in ranks} - {None}), [r.rank for r in ranks])
+        Fold(
+            state,
+            status,
+            pods=len({rank.pod for rank in ranks} - {None}),
+            nodes=len({rank.node for rank in ranks} - {None}),
+            observed=all(rank.basis == "observed" for rank in ranks),
+            ranks=[rank.rank for rank in ranks],
+        )
         for (state, status), ranks in alike.items()
     ]
     return sorted(folds, key=lambda fold: (_ORDER[fold.state], len(fold.ranks)))

@@ -1,20 +1,17 @@
 """Lanes on one time axis: the launcher's attempts, and each rank or group of like ranks. Places are percentages."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from dashboard.model.objects import Event
 from dashboard.model.report import Attempt, Gap, RankHistory, Report, Transition
+from dashboard.web.views.time_axis import Axis
 from dashboard.web.wording import RANK_ORDER
 
 _OWN_LANES, _MOST_LANES = 8, 12
-_END = 96
-"""Where the clock stops. The last state runs on from there, so that it shows however recent it is."""
 _NARROWEST = 0.4
-_TICKS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400)
 
 
 @dataclass(frozen=True)
@@ -42,26 +39,8 @@ class Timeline:
     events: list[tuple[float, Event]]
     gaps: list[tuple[float, float, Gap]]
     ticks: list[tuple[float, str]]
+    cuts: list[tuple[float, float, float]]
     seconds: float
-
-
-@dataclass(frozen=True)
-class _Axis:
-    start: float
-    end: float
-
-    def x(self, moment: datetime) -> float:
-        share = (moment.timestamp() - self.start) / (self.end - self.start)
-        return round(_END * min(1, max(0, share)), 2)
-
-    def ticks(self) -> Iterator[tuple[float, str]]:
-        rough = (self.end - self.start) / 7
-        step = next((step for step in _TICKS if step >= rough), math.ceil(rough / 86400) * 86400)
-        pattern = "%H:%M:%S" if step < 60 else "%H:%M" if step < 21600 else "%b %d %H:%M" if step < 86400 else "%b %d"
-        for second in range(math.ceil(self.start / step) * step, int(self.end), step):
-            moment = datetime.fromtimestamp(second, UTC)
-            if self.x(moment) < 90:
-                yield self.x(moment), moment.strftime(pattern)
 
 
 @dataclass(frozen=True)
@@ -90,7 +69,7 @@ def _like_ranks(steps: list[_Step]) -> list[set[int]]:
     return groups
 
 
-def _lane(ranks: set[int], steps: list[_Step], axis: _Axis) -> Lane:
+def _lane(ranks: set[int], steps: list[_Step], axis: Axis) -> Lane:
     first = min(ranks)
     own = [step for step in steps if first in step.ranks]
     own = [step for i, step in enumerate(own) if not i or step.transition.state != own[i - 1].transition.state]
@@ -109,7 +88,7 @@ def _oddness(lane: Lane) -> tuple[int, int, int]:
     return min(faults, default=len(RANK_ORDER)), len(lane.ranks), lane.ranks[0]
 
 
-def _launcher(attempts: list[Attempt], axis: _Axis) -> Iterator[Span]:
+def _launcher(attempts: list[Attempt], axis: Axis) -> Iterator[Span]:
     for attempt, following in zip(attempts, [*attempts[1:], None], strict=False):
         if start := _dated(attempt.started_at):
             end = attempt.ended_at or (following and following.started_at)
@@ -117,7 +96,7 @@ def _launcher(attempts: list[Attempt], axis: _Axis) -> Iterator[Span]:
             yield Span(axis.x(start), round(width, 2), attempt.state, "observed", start, attempt.number)
 
 
-def _markers(events: list[Event], axis: _Axis) -> list[tuple[float, Event]]:
+def _markers(events: list[Event], axis: Axis) -> list[tuple[float, Event]]:
     """One event in each place, and a warning rather than any other."""
     places: dict[int, tuple[float, Event]] = {}
     for event in sorted(events, key=lambda event: event.type == "Warning"):
@@ -136,12 +115,13 @@ def draw_timeline(
         for transition in history.transitions
         if transition.ranks and (at := _dated(transition.at))
     ]
-    moments = [step.at for step in steps] + [at for attempt in attempts if (at := _dated(attempt.started_at))]
+    runs = [(start, attempt.ended_at) for attempt in attempts if (start := _dated(attempt.started_at))]
+    moments = [step.at for step in steps] + [moment for run in runs for moment in run if moment]
     if not moments:
         return None
     later = [attempt.started_at for attempt in job.attempts if attempts and attempt.number > attempts[-1].number]
-    end = max([*moments, next(filter(None, [*later, job.ended_at, job.deleted_at]), now)]).timestamp()
-    axis = _Axis(min(min(moments).timestamp(), end - 1), end)
+    end = max([*moments, next(filter(None, [*later, job.ended_at, job.deleted_at]), now)])
+    axis = Axis(moments, end, [(ended - started).total_seconds() for started, ended in runs if ended])
     groups = _like_ranks(steps)
     # Drawing a lane reads every step, so only the rarest groups and the largest are drawn.
     groups.sort(key=len)
@@ -158,5 +138,6 @@ def draw_timeline(
         events=_markers(events, axis),
         gaps=gaps,
         ticks=list(axis.ticks()),
+        cuts=axis.cuts(),
         seconds=axis.end - axis.start,
     )
