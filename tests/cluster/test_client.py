@@ -17,6 +17,7 @@ from tests.support.apiserver import free_ports, make_certificate
 from tests.support.faulty_proxy import FaultyProxy
 
 pytestmark = pytest.mark.cluster
+WATCH = {"watch": "true", "resourceVersion": "0"}
 
 
 def client_of(kubeconfig):
@@ -61,13 +62,13 @@ async def test_any_method_works_and_refusals_have_names(cluster):
         with pytest.raises(Forbidden, match='cannot list resource "configmaps"'):
             await client.request("GET", path)
         with pytest.raises(Forbidden):
-            async with client.websocket(path, params={"watch": "true"}):
+            async with client.websocket(path, params=WATCH):
                 pass
 
 
 async def test_a_websocket_carries_messages(cluster):
     path = f"/api/v1/namespaces/{cluster.namespace()}/serviceaccounts"
-    async with client_of(cluster.kubeconfig) as client, client.websocket(path, params={"watch": "true"}) as socket:
+    async with client_of(cluster.kubeconfig) as client, client.websocket(path, params=WATCH) as socket:
         assert (await socket.receive_json())["object"]["metadata"]["name"] == "default"
 
 
@@ -166,5 +167,5 @@ async def test_streams_are_capped_neither_by_the_pool_nor_by_a_low_limit_on_file
         resource.setrlimit(resource.RLIMIT_NOFILE, (100, limits[1]))
         streams.callback(resource.setrlimit, resource.RLIMIT_NOFILE, limits)
         for _ in range(120):
-            body = await streams.enter_async_context(client.stream(path, params={"watch": "true"}))
+            body = await streams.enter_async_context(client.stream(path, params=WATCH))
             assert b"ADDED" in await body.readline()

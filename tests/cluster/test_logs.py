@@ -6,7 +6,11 @@ from datetime import timedelta
 import pytest
 
 from dashboard.model.units import utcnow
+from dashboard.settings.cluster import ClusterSettings
+from dashboard.sources.cluster.client import Client
+from dashboard.sources.cluster.inventory import Inventory
 from dashboard.sources.cluster.logs.reader import TAIL_LINES
+from dashboard.sources.cluster.logs.runs import OtherRun, RunFinder
 from tests.support.mpijobs import MpiJob
 from tests.support.watching import Watching, want_of
 
@@ -174,6 +178,17 @@ def test_a_kubelet_ahead_of_the_api_server_does_not_mix_up_two_runs(proxy, names
         pod.publish()
         watching.until(lambda: watching.states(first)[-1] == "ended")
         assert watching.text(first) == ["first"]
+
+
+async def test_an_answer_that_began_before_a_restart_is_kept_only_if_it_is_surely_older(bare, pod):
+    pod.finish(1)
+    async with Client(ClusterSettings(kubeconfig=str(bare.kubeconfig))) as client:
+        finder = RunFinder(want_of(pod), client, Inventory(None, ()))
+        run = await finder.find(ask=True)
+        pod.start()
+        await finder.confirm(run, run.times.started_at - timedelta(seconds=0.5))
+        with pytest.raises(OtherRun):
+            await finder.confirm(run, utcnow())
 
 
 def test_the_end_of_a_stream_is_not_the_end_of_the_run(watching, kubelet, pod):
