@@ -62,7 +62,7 @@ def _report(report: Report) -> Iterator[RenderableType]:
         yield _heading("")
         yield Line("", Text("No fault is in evidence, and no sign of health." if unsure else "No fault was found."))
     if report.ranks:
-        about = f" of attempt {report.verdict.attempt}" if report.verdict and report.verdict.attempt else ""
+        about = f" in attempt {report.verdict.attempt}" if report.verdict and report.verdict.attempt else ""
         yield _heading("Ranks", f"{len(report.ranks):,}{about * (len(report.attempts) > 1)}")
         yield from _ranks(report)
     if len(report.attempts) > 1 or any(attempt.verdict and not report.verdict for attempt in report.attempts):

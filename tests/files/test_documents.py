@@ -20,6 +20,8 @@ FORMS = {
     "yaml with bare times": yaml.safe_dump_all(ITEMS).replace("'2026-12-25T08:41:01Z'", "2026-12-25T08:41:01Z"),
     "json array": json.dumps(ITEMS, indent=2),
     "json in a row": "".join(json.dumps(item, indent=4) + "\n" for item in ITEMS),
+    "json with warnings": f"Warning: v1 Endpoints is deprecated: use slices\n{OBJECTS.read_text()}",
+    "yaml with errors": yaml.safe_dump_all(ITEMS) + 'Error from server (Forbidden): nodes is forbidden: User "u"\n',
     "watch events": "".join(json.dumps({"type": "ADDED", "object": item}) + "\n" for item in ITEMS),
 }
 

@@ -125,6 +125,7 @@ def test_stray_files_are_passed_over_with_a_warning_each(tmp_path):
         "[    1.000001] step 1\n[    2.000001] step 2\n",
         "a-worker-0 rank 0 ready\na-worker-1 rank 1 ready\n",
         "Host key verification failed.\n",
+        "I am rank 0 of 2\nI am rank 1 of 2\n",
     ],
 )
 def test_logs_that_look_like_something_else_stay_logs(tmp_path, log):

@@ -119,7 +119,7 @@ def test_a_status_word_goes_where_the_api_has_it(read, word, phase, where):
 
 
 def test_describe_tells_more_than_the_table(read):
-    found = read(f"{TABLE}\n{DESCRIBE}\n{LOG}")
+    found = read(TABLE + DESCRIBE + LOG)
     pod = found.pod("embed-worker-2")
     ended = pod.main_status.state.terminated
     assert (ended.reason, ended.exit_code, ended.finished_at) == ("OOMKilled", 137, parse_time("2026-06-09T10:13:46Z"))
@@ -195,3 +195,8 @@ def test_any_jumble_of_a_reports_lines_is_read_or_refused_in_one_line(tmp_path_f
             line.strip() for text in found.logs.values() for line in text.splitlines() if "[redacted]" not in line
         }
         assert logged <= given_lines
+
+
+def test_parts_of_a_log_stay_in_order(read):
+    found = read(f"It starts:\n```\nstep 1\n```\nand then we get:\n```\n{LOG}```\n")
+    assert list(found.logs.values()) == ["step 1\n" + LOG]

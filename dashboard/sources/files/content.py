@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from dashboard.sources.files.documents import is_json
+from dashboard.sources.files.documents import is_json, without_chatter
 from dashboard.sources.files.layouts import COLOUR
 from dashboard.sources.files.opening import Sample
 from dashboard.sources.files.paste.sections import is_paste
@@ -29,9 +29,10 @@ def content_of(sample: Sample, named_for_pod: bool) -> Content:
     first_lines = b"\n".join(sample.head.lstrip().split(b"\n", 3)[:3])
     if any(line.lstrip().startswith(b"{") and _ROW.match(line) for line in first_lines.split(b"\n")):
         return "timeline"
-    if is_json(start) and _holds_objects(start, sample, named_for_pod):
+    document = without_chatter(sample.head)
+    if is_json(document) and _holds_objects(document, named_for_pod):
         return "objects"
-    yaml = _YAML_START.match(start) and all(key.search(sample.head) for key in _YAML_KEYS)
+    yaml = _YAML_START.match(document) and all(key.search(document) for key in _YAML_KEYS)
     if sample.whole and is_paste(sample.head, typed_only=bool(yaml) or named_for_pod):
         return "paste"
     if yaml:
@@ -43,15 +44,14 @@ def content_of(sample: Sample, named_for_pod: bool) -> Content:
     return "log"
 
 
-def _holds_objects(start: bytes, sample: Sample, named_for_pod: bool) -> bool:
+def _holds_objects(text: bytes, named_for_pod: bool) -> bool:
     """As against a log whose lines are JSON."""
-    first_line = sample.head.lstrip().partition(b"\n")[0]
-    spread = _SPREAD_JSON.match(start) is not None
-    if re.search(rb'"(?:apiVersion|items)"\s*:', start if spread else first_line):
+    text = text.strip()
+    first_line = text.partition(b"\n")[0]
+    spread = _SPREAD_JSON.match(text) is not None
+    if re.search(rb'"(?:apiVersion|items)"\s*:', text if spread else first_line) or text.startswith(b"[" * 20):
         return True
-    alone = sample.head.rstrip().endswith((b"\n}", b"\n]")) if spread else sample.head.strip() == first_line.strip()
-    if start.lstrip().startswith(b"[[") and len(first_line) > 200 and not first_line.strip(b"[] "):
-        return True
+    alone = text.endswith((b"\n}", b"\n]")) if spread else text == first_line
     if alone and not named_for_pod and not first_line.startswith((b'{"log":', b'{"message":')):
         raise Unusable("is JSON, but holds no Kubernetes object.")
     return False

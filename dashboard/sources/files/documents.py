@@ -15,6 +15,9 @@ from dashboard.sources.files.problems import Unreadable
 _TOO_DEEP = f"is nested deeper than the limit of {limits.NESTING} levels."
 _BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'{}[]"'))
+_JSON_START = re.compile(rb'\s*(\[\s*)*(\{\s*["}]|\[\s*[\[\]])')
+_CHATTER = rb"(?:(?:Warning: |Error from server|error: the server|[EW]\d{4} \d\d:|// ).*(?:\n|\Z))+"
+_CHATTER_BEFORE, _CHATTER_AFTER = re.compile(_CHATTER), re.compile(rb"(?<=\n)" + _CHATTER + rb"\Z")
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -39,11 +42,18 @@ def read_documents(source: Input) -> Iterator[dict[str, Any]]:
     return parse_documents(source.read(limits.JSON_SIZE if is_json(source.sample().head) else limits.YAML_SIZE))
 
 
+def without_chatter(data: bytes) -> bytes:
+    """Less what kubectl wrote to standard error before and after its output, as `2>&1` saves it."""
+    before, after = _CHATTER_BEFORE.match(data), _CHATTER_AFTER.search(data, max(len(data) - 4096, 0))
+    return data[before.end() if before else 0 : after.start() if after else len(data)]
+
+
 def is_json(start: bytes) -> bool:
-    return re.match(rb'\s*(\[\s*)*(\{\s*["}]|\[\s*[\[\]])', start[:4096]) is not None
+    return _JSON_START.match(without_chatter(start[:8192])) is not None
 
 
 def parse_documents(data: bytes) -> Iterator[dict[str, Any]]:
+    data = without_chatter(data)
     for document in _json(data) if is_json(data) else _yaml(data):
         yield from _objects(document)
 

@@ -105,7 +105,7 @@ def _cri(chunks: Iterable[bytes], origin: Origin) -> Iterator[Part]:
         return joiner.add(found[1], found[2], line[found.end() :], found[3] == b"F") if found else line + b"\n"
 
     for chunk in chunks:
-        yield origin, b"".join(map(plain, chunk[:-1].split(b"\n")))
+        yield origin, b"".join(map(plain, COLOUR.sub(b"", chunk[:-1]).split(b"\n")))
     yield origin, joiner.rest()
 
 

@@ -1,5 +1,6 @@
 """Reads log files in large chunks, each line once and under the run that printed it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -29,6 +30,7 @@ class LogFile:
         heads = self._split(sample.head)
         tails = heads if sample.whole else self._split(sample.tail.partition(b"\n")[2])
         self.surveys = {source: survey(head, tails.get(source, b""), len(head)) for source, head in heads.items()}
+        self.earlier_runs = Counter((source.pod, source.container) for source in heads if source.runs_ago)
 
     def _split(self, data: bytes) -> dict[Origin, bytes]:
         parts: dict[Origin, bytes] = {}
@@ -107,8 +109,8 @@ class LogReader:
             number = origin.restart
         elif origin.previous:
             number = previous_run(owner.status, found, peer)
-        elif spanned := max((o.runs_ago for o in file.surveys if o.pod == origin.pod), default=0):
-            number = max(owner.status.restart_count if owner.status else 0, spanned) - origin.runs_ago
+        elif spanned := file.earlier_runs[origin.pod, origin.container]:
+            number = max(max(owner.status.restart_count if owner.status else 0, spanned) - origin.runs_ago, 0)
         else:
             number = current_run(owner.status, found, peer)
         ended = origin.previous or origin.runs_ago > 0

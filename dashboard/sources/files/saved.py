@@ -123,6 +123,8 @@ class Saved:
             if document.get("kind") == "Status":
                 message = str(document.get("message"))[:160]
                 raise Unusable(f'holds only an error from the API server: "{message}".')
+            if document.get("type") == "LOG":
+                self._warn(f"{name}: skipped LOG rows, since a timeline needs one row on each line.")
             if resource := self._objects.decode(document, name):
                 self._snapshot.append(resource)
 

@@ -9,6 +9,7 @@ from dashboard.sources.files.logs import LogFile
 from dashboard.sources.files.opening import Sample
 from dashboard.sources.files.origin import Origin, origin_of
 from dashboard.sources.files.paste import describe, kernel, tables
+from dashboard.sources.files.paste.commands import Command
 from dashboard.sources.files.paste.sections import Section, sections
 from dashboard.sources.files.paste.wording import is_printed, is_prose, without_prose
 from dashboard.sources.files.problems import unusable_output
@@ -40,28 +41,27 @@ def read_paste(data: bytes, name: str, origin: Origin, now: datetime | None) -> 
     parts = list(sections(data))
     paste = Paste(now, next((part.command.namespace for part in parts if part.command.namespace), ""))
     fenced = any(part.fence is not None for part in parts)
+    texts: list[tuple[Origin, bytes]] = []
+    unasked = b""  # Output that no command names is one log, whatever stands between its parts.
     for section in parts:
-        rest = _SectionReader(paste, section).read()
-        if lines := _log_in(section, rest, fenced):
-            text = "\n".join([*lines, ""]).encode()
-            if problem := unusable_output(text, named_for_pod=False):
-                paste.problems.append(problem)
-                continue
-        elif section.command.verb == "logs" and not any(map(str.strip, section.lines)) and section.fence is None:
-            text = b""
-        else:
-            continue
-        source = _origin(section, origin, paste.namespace)
-        paste.logs.append(LogFile(name, source, Sample(text, text, whole=True), [text].copy))
+        lines = _log_in(section, _SectionReader(paste, section).read(), fenced)
+        text = "".join(f"{line}\n" for line in lines).encode()
+        silent = section.command.verb == "logs" and section.fence is None and not any(map(str.strip, section.lines))
+        if problem := unusable_output(text, named_for_pod=False):
+            paste.problems.append(problem)
+        elif section.command.verb not in ("logs", "cat"):
+            unasked += text
+        elif text or silent:
+            texts.append((_origin(section.command, paste.namespace), text))
+    if unasked:
+        texts.append((replace(origin, namespace=paste.namespace), unasked))
+    paste.logs = [LogFile(name, source, Sample(text, text, whole=True), [text].copy) for source, text in texts]
     return paste
 
 
-def _origin(section: Section, file: Origin, namespace: str) -> Origin:
-    command = section.command
-    if command.verb == "cat" and command.name:
+def _origin(command: Command, namespace: str) -> Origin:
+    if command.verb == "cat":
         return replace(origin_of(PurePath(command.name)), namespace=namespace)
-    if command.verb != "logs":
-        return replace(file, namespace=namespace)
     # `kubectl logs job/x-launcher` and `kubectl logs $POD` do not name the pod itself.
     stated = bool(re.fullmatch(r"[a-z0-9.-]+", command.name)) and not command.name.endswith("-launcher")
     return Origin(command.name, command.container, command.namespace or namespace, stated, command.previous)
@@ -116,7 +116,7 @@ class _SectionReader:
         end = start + 1
         while end < len(self._lines) and not is_printed(line := self._lines[end]):
             # The rows of other tables, such as `get mpijobs`, are passed over too.
-            if not self._row(line) and not re.match(r"\s*\S+ {2,}\S", line):
+            if not self._row(line) and not re.match(r"\s*\S*[^\s:] {2,}\S", line):
                 break
             end += 1
         return end

@@ -8,7 +8,8 @@ _PRINTED = re.compile(
     r"|Traceback \(most recent|File \"|Warning: Permanently added|\+ POD_NAME=|Host key verification failed"
     r"|(?:ssh|bash|sh|mpirun|prterun|[\w.]{0,60}(?:Error|Exception)): "
     r"|(?:mpirun|prterun|mpiexec)\S* (?:noticed|detected)"
-    r"|\S{1,300}: Permission denied|\S{1,300} \[\d+\] .{0,200}NCCL (?:INFO|WARN)|=   BAD TERMINATION)"
+    r"|\S{1,300}: Permission denied|\S{1,300} \[\d+\] .{0,200}NCCL (?:INFO|WARN)|=   BAD TERMINATION"
+    r"|(?:(?:Hi|Hello)\W+)?(?:I am|I'm|[Mm]y rank is|from) (?:rank |process )?\d)"
 )
 _PERSONAL = re.compile(
     r"(?<![\w/:.\[-])(?:I(?= [a-z]+\b(?!/))|I['’](?:m|ve|d)|[Ww]e|[Oo]ur|[Mm]y|[Aa]ny(?:one| ideas?)"
