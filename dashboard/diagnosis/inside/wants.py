@@ -12,7 +12,7 @@ from dashboard.diagnosis.scene import Scene
 from dashboard.model.samples import ProbeSample, ProbeWant
 
 _EARLY = (1, 4, 15, 60, 300)
-"""Seconds into an attempt. The later ones, and the job's first line, are for a pod on which no rank has appeared yet."""
+"""Seconds into an attempt. The later ones are for a pod on which no rank has appeared yet."""
 _SILENCE_PAUSE = (15, 3600)
 _STOPPED_PAUSE = (STOPPED_SECONDS, 120)
 _MEMORY_PAUSE = 30
