@@ -34,14 +34,14 @@ def command(replay: tuple[str, ...], at: str | None, more: tuple[str, ...], **gr
 
     Each setting is also an environment variable: --stall-after is RANKWATCH_STALL_AFTER.
     """
+    if (more or at) and not replay:
+        raise UserError("paths and --at belong to --replay: rankwatch serve --replay PATH… [--at TIME]")
     # Imported here, so that `rankwatch --help` need not load the server.
     from dashboard.app import Settings, serve_cluster, serve_recording
     from dashboard.sources.files.replay import ReplaySource
     from dashboard.sources.files.saved import read_paths
 
     if not replay:
-        if more or at:
-            raise UserError("paths and --at belong to --replay: rankwatch serve --replay PATH… [--at TIME]")
         serve_cluster(Settings(**groups))
         return
     paths = [*replay, *more]

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from dashboard.diagnosis.tracker import Tracker
 from dashboard.model.observations import Filed, LogLines
-from dashboard.model.report import Evaluation, Report
+from dashboard.model.report import Evaluation
 from dashboard.model.source import Source
 from dashboard.monitor.agenda import Agenda
 from dashboard.monitor.clock import Clock
@@ -16,9 +16,6 @@ from dashboard.monitor.pending import Pending
 from dashboard.store.metrics import JOB_ERRORS
 
 log = logging.getLogger(__name__)
-
-Enricher = Callable[[Report], Report]
-"""Adds to a report what its own job's facts cannot tell, before it is stored. It runs on the event loop."""
 
 _REST_FACTOR = 4
 """After an evaluation, a job rests this many times as long as it took, so a huge one cannot hold up the others."""
@@ -28,11 +25,9 @@ _SLICE = 0.01
 
 
 class Judge:
-    def __init__(
-        self, tracker: Tracker, pending: Pending, clock: Clock, sources: Sequence[Source], enrichers: Sequence[Enricher]
-    ) -> None:
+    def __init__(self, tracker: Tracker, pending: Pending, clock: Clock, sources: Sequence[Source]) -> None:
         self._tracker, self._pending, self._clock = tracker, pending, clock
-        self._sources, self._enrichers = sources, enrichers
+        self._sources = sources
         self._agenda = Agenda()
         self._last: dict[str, tuple[float, float]] = {}
         """When each job's last evaluation ended, and how long it took."""
@@ -67,8 +62,6 @@ class Judge:
             evaluation = self._tracker.evaluate(uid, now, judge_waits=self._clock.complete)
             for source in self._sources:
                 source.steer(evaluation)
-            for enrich in self._enrichers:
-                evaluation.report = enrich(evaluation.report)
             for filed in self._tracker.take_derived():
                 self._pending.add(filed)
             news = self._pending.add_evaluation(evaluation)

@@ -23,7 +23,7 @@ from dashboard.model.observations import Filed, ObjectChanged, Observation, Sigh
 from dashboard.model.source import Source
 from dashboard.model.units import utcnow
 from dashboard.monitor.clock import Clock
-from dashboard.monitor.judge import Enricher, Judge
+from dashboard.monitor.judge import Judge
 from dashboard.monitor.pending import CROWDED, Pending
 from dashboard.monitor.tasks import together
 from dashboard.settings.diagnosis import DiagnosisSettings
@@ -54,7 +54,6 @@ class Setup:
     diagnosis: DiagnosisSettings
     status: CollectorStatus = field(default_factory=CollectorStatus)
     clock: Clock = field(default_factory=Clock)
-    enrichers: Sequence[Enricher] = ()
     chores: Sequence[Callable[[], Coroutine[Any, Any, None]]] = ()
     """Other work that only the collector may do. It starts once the database is claimed."""
 
@@ -88,7 +87,7 @@ class Monitor:
         self._store, self._recorder, self._setup, self._tracker = store, recorder, setup, tracker
         self._handover, self._clock, self._status = handover, setup.clock, setup.status
         self._pending = Pending(handover.position)
-        self._judge = Judge(tracker, self._pending, setup.clock, setup.sources, setup.enrichers)
+        self._judge = Judge(tracker, self._pending, setup.clock, setup.sources)
         self._unsynced = set(range(len(setup.sources)))
         self._blind: dict[tuple[str, str], Sight] = {}
         self._synced, self._heard, self._to_commit, self._room = (asyncio.Event() for _ in range(4))

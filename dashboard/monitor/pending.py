@@ -16,9 +16,9 @@ from dashboard.store.batch import Batch, JobChange, KeptLine, StreamChange
 from dashboard.store.metrics import LINES_DROPPED, LINES_SEEN
 from dashboard.store.results import CollectorStatus
 
-CROWDED, FULL = 5000, 30_000
+CROWDED, FULL = 2000, 10_000
 """Rows. When it is crowded, jobs with more than a small share wait for the writer; when it is full, all do."""
-_SMALL_SHARE = 200
+_SMALL_SHARE = 20
 _QUIET_AFTER = 1.0
 _CLOCK_TOLERANCE = 30
 

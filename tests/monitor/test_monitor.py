@@ -1,12 +1,10 @@
 import asyncio
 
 import pytest
-from msgspec.structs import replace
 from sqlalchemy import event
 
 from dashboard.model.access import UNRESTRICTED as ALL
 from dashboard.model.observations import Sight
-from dashboard.model.report import Note
 from dashboard.model.units import utcnow
 from dashboard.monitor import pending
 from dashboard.monitor.monitor import Setup
@@ -20,8 +18,8 @@ from tests.monitor.scripted import RunningJob, Scripted
 from tests.support.stores import collecting, until
 
 
-def setup(source, stall_after=900, **more):
-    return Setup([source], DiagnosisSettings(stall_after=stall_after), **more)
+def setup(source, stall_after=900):
+    return Setup([source], DiagnosisSettings(stall_after=stall_after))
 
 
 def report(store, name):
@@ -89,13 +87,13 @@ async def test_a_job_that_is_gone_leaves_memory_and_keeps_its_history(store):
 
 
 async def test_an_error_for_one_job_stops_no_other(store):
-    def enrich(one):
-        return replace(one, notes=[Note("share", str(1 / (one.name != "bad")))])
+    class Faulty(Scripted):
+        def steer(self, evaluation):
+            assert evaluation.report.name != "bad"
 
-    source = Scripted(*(one for name in ("a", "bad", "z") for one in RunningJob(name).started()))
-    async with collecting(store, setup(source, enrichers=[enrich])):
-        jobs = store.jobs.page(ALL, JobFilter()).jobs
-        assert sorted((one.name, one.notes[0].id) for one in jobs) == [("a", "share"), ("z", "share")]
+    source = Faulty(*(one for name in ("a", "bad", "z") for one in RunningJob(name).started()))
+    async with collecting(store, setup(source)):
+        assert sorted(one.name for one in store.jobs.page(ALL, JobFilter()).jobs) == ["a", "z"]
 
 
 async def test_facts_that_cannot_be_read_back_start_afresh(store):
