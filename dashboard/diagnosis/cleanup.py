@@ -63,7 +63,11 @@ class Cleanup:
         if condition(pod.latest.status.conditions, "DisruptionTarget"):
             return False
         swept = self._sweep is not None and at >= self._sweep
-        return swept or pod.name in self._by_controller or not self._due(pod.deletion_noticed_at, _SETTLE_SECONDS)
+        return swept or pod.name in self._by_controller or not self.settled(pod)
+
+    def settled(self, pod: PodFacts) -> bool:
+        """Whether its deletion has been known long enough for the reason to be known too."""
+        return self._due(pod.deletion_noticed_at, _SETTLE_SECONDS)
 
     def _disrupted_first(self, pod: PodFacts) -> bool:
         """A job can end within a second of the eviction that ends it."""

@@ -76,10 +76,13 @@ def _pods(scene: Scene) -> list[PodSummary]:
 
 
 def _verdict(scene: Scene, finding: Finding) -> Verdict:
-    oom_ruled_out = (
-        finding.cause == "killed" and finding.advice and any(item.kind == "metric" for item in finding.evidence)
+    # The general advice for these two is to look inside the pods, which the probe has then done.
+    probed = any(item.kind == "metric" for item in finding.evidence) and finding.advice and finding.pods
+    general = (
+        []
+        if probed and finding.cause in ("killed", "hang")
+        else fill_all(general_advice()[finding.cause], job_values(scene, finding.pods))
     )
-    general = [] if oom_ruled_out else fill_all(general_advice()[finding.cause], job_values(scene, finding.pods))
     run = next((run for run in scene.attempts if run.number == finding.attempt), None)
     nodes = (pod.node for name in finding.pods if (pod := scene.pod_on(name, run)))
     return Verdict(

@@ -23,6 +23,7 @@ LAUNCH_CAUSES = frozenset(
 HEALING_CAUSES = frozenset({"dns", "ssh-unreachable", "exec-failed"})
 """Normal while workers come up."""
 OUTSIDE_CAUSES = frozenset({"evicted", "preempted", "pod-deleted", "node-failure", "worker-lost"})
+START_ERRORS = ("StartError", "ContainerCannotRun")
 TERMINATED = "status.containerStatuses[0].state.terminated"
 
 

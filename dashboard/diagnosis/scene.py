@@ -6,7 +6,8 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from dashboard.diagnosis.cleanup import Cleanup, teardown_start
+from dashboard.diagnosis.cleanup import Cleanup, sweep_start, teardown_start
+from dashboard.diagnosis.facts.fold import taken_down
 from dashboard.diagnosis.facts.job import JobFacts, PodFacts
 from dashboard.diagnosis.launch import Host, Launch, default_hosts, read_hosts, read_launch
 from dashboard.diagnosis.lint import Remark, lint
@@ -19,6 +20,8 @@ from dashboard.model.objects import Companion, Event
 from dashboard.model.units import EPOCH, parse_duration
 from dashboard.settings.diagnosis import DiagnosisSettings
 
+_TEARDOWN_TIME = timedelta(minutes=2)
+
 
 class Scene:
     def __init__(
@@ -29,11 +32,20 @@ class Scene:
         self.name, self.namespace = self.job.metadata.name, self.job.metadata.namespace
         self.teardown_at = teardown_start(facts)
         blind = [gap.start for gap in facts.head.gaps if gap.end is None and gap.what in ("*", "jobs", "pods")]
-        self.now = min(at for at in (now, self.teardown_at, *blind) if at)
-        """Time stands still for a job that is being deleted, and while rankwatch cannot see it."""
-        self._frozen = bool(self.teardown_at or blind)
         self.wake_at: datetime | None = None
+        self._horizon = self.teardown_at or self._possible_teardown(now)
+        self.now = min(at for at in (now, self._horizon, *blind) if at)
+        """Time stands still for a job that is being deleted, and while rankwatch cannot see it."""
+        self._frozen = bool(self._horizon or blind)
         self.placements: dict[Run | None, Placement] = {}
+
+    def _possible_teardown(self, now: datetime) -> datetime | None:
+        """All pods go at once when their namespace does, and the job follows. Wait a while to see whether it does."""
+        swept = None if taken_down(self.job) else sweep_start(self.facts)
+        if swept is None or now >= swept + _TEARDOWN_TIME:
+            return None
+        self.wake_at = swept + _TEARDOWN_TIME
+        return swept
 
     @property
     def has_clock(self) -> bool:
@@ -76,9 +88,13 @@ class Scene:
     @cached_property
     def pods(self) -> list[PodFacts]:
         """Those that exist. For a job that has ended or is being deleted, those that existed at that moment."""
-        horizon = self.job.ended_at or self.teardown_at
+        horizon = self.job.ended_at or self._horizon
         limit = horizon - timedelta(seconds=2) if horizon else None
-        return [p for p in self.facts.newest.values() if not p.deleting_at or (limit and p.deleting_at >= limit)]
+        return [
+            pod
+            for pod in self.facts.newest.values()
+            if not pod.deleting_at or (limit and pod.deleting_at >= limit) or not self.cleanup.settled(pod)
+        ]
 
     @cached_property
     def workers(self) -> list[PodFacts]:
@@ -113,7 +129,9 @@ class Scene:
     def _by_host(self) -> dict[str, list[PodFacts]]:
         found: dict[str, list[PodFacts]] = {}
         for pod in self.facts.pods.values():
-            for name in {pod.host, pod.name, pod.latest.status.pod_ip} - {""}:
+            # On the host's network a pod goes by its node's name.
+            borrowed = pod.node.partition(".")[0] if pod.pod.spec.host_network and pod.role == "worker" else ""
+            for name in {pod.host, pod.name, pod.latest.status.pod_ip, borrowed} - {""}:
                 found.setdefault(name, []).append(pod)
         return found
 

@@ -24,7 +24,7 @@ def _place(scene: Scene, run: Run | None) -> Placement:
         run.pod.host if run else next((h.name for h in launch.hosts if "launcher" in h.name), f"{scene.name}-launcher")
     )
     stated = {} if log is None else log.app_seats if launch.torchrun else {**log.app_seats, **log.seats}
-    seen = {rank: _host_name(scene, run, host) for rank, host in stated.items()}
+    seen = {rank: _host_name(scene, run, host) for rank, host in stated.items() if scene.pod_name(host, run)}
     if run and not launch.torchrun:
         seen |= seen_seats(scene, run)
     size = log.size if log else None

@@ -313,7 +313,8 @@ class Tracker:
         for uid in self._contended - self._told:
             facts = self._directory.jobs[uid]
             contention, before = self._cluster.contention(uid, self._newest), facts.head.contention
-            if not facts.head.teardown_at and (before is None or replace(before, at=self._newest) != contention):
+            leaving = facts.head.teardown_at or any(pod.deleting_at for pod in facts.newest.values())
+            if not (leaving and before) and (before is None or replace(before, at=self._newest) != contention):
                 facts.head.contention = contention
                 self._derived[uid] = Filed(uid, contention)
                 facts.touch()

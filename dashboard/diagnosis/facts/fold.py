@@ -8,7 +8,7 @@ from dashboard.diagnosis.facts.job import JobFacts, Outage
 from dashboard.model.job import Job
 from dashboard.model.objects import Companion, EndpointSlice, Event, Hostfile, Node, condition
 from dashboard.model.observations import ObjectChanged, Sight
-from dashboard.model.report import Gap
+from dashboard.model.report import VERDICT_EVENT, Gap
 
 _MOST_EVENTS = 300
 _MOST_MARKS = 40
@@ -63,6 +63,8 @@ def begin_teardown(facts: JobFacts, at: datetime) -> bool:
 
 
 def fold_event(facts: JobFacts, event: Event) -> bool:
+    if event.reason == VERDICT_EVENT:
+        return False  # rankwatch's own word is no evidence.
     about = event.involved_object
     subject, key = f"{about.kind}/{about.name}", event.metadata.uid or event.metadata.name
     key = key or f"{subject}/{event.reason}/{event.message[:60]}"

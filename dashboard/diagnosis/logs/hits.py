@@ -13,6 +13,7 @@ _MOST_HOSTS = 256
 _MOST_OPEN = 8
 _QUOTE_WIDTH = 400
 _QUOTE_LINES = 12
+_MOST_TEXTS = 200
 _WHO = frozenset({"rank", "app_rank", "group_rank", "comm_rank", "host", "pid", "size"})
 
 _PRINTER = re.compile(
@@ -38,7 +39,7 @@ def record(log: LogFacts, signature: Signature, captures: dict[str, str], line: 
         log.hits.append(hit)
         log.open = [
             *log.open[1 - _MOST_OPEN :],
-            OpenHit(hit.line, [line.text], [quote], signature.span, signature.excuses),
+            OpenHit(hit.line, [line.text], [quote], signature.span, line.mpi_rank, signature.excuses),
         ]
         _trim(log)
         return True
@@ -66,8 +67,9 @@ def extend(log: LogFacts, line: Line, catalogue: Catalogue) -> bool:
         if hit is None or signature is None:
             log.open.remove(pending)
             continue
-        pending.left = 0 if _RULE.match(line.text) else pending.left - 1
-        if line.text.strip():
+        # A box runs to its closing rule, however many lines the ranks print into the middle of it.
+        pending.left = 0 if _RULE.match(line.text) else pending.left - (not log.boxed)
+        if line.text.strip() and pending.printer in (line.mpi_rank, None) and len(pending.texts) < _MOST_TEXTS:
             pending.texts.append(line.text[:_QUOTE_WIDTH])
             pending.quotes.append(_clip(line.full, line.text))
             found = detail_captures(signature, pending.texts)

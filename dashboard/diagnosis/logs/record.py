@@ -40,6 +40,8 @@ class OpenHit(msgspec.Struct):
     texts: list[str]
     quotes: list[str]
     left: int
+    printer: int | None = None
+    """The rank in its prefix, if it has one. Other ranks' lines are no part of it."""
     excuses: bool = False
     """The exception that follows it is one that Python ignored."""
 

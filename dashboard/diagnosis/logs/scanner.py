@@ -97,8 +97,7 @@ class _Scan:
             self.news = self.news or first_of_its_kind or signature.role != "harmless"
             if signature.role != "harmless":
                 log.wary = _WARY_LINES
-            if first_of_its_kind and line.text != _BOX_RULE:
-                self.telling.append(log.lines)
+                self.telling += [log.lines] if first_of_its_kind else []
         elif in_box or (log.wary and _is_debris(line.text)):
             if in_box and log.boxed == _BOX_LINES - 1:
                 self._remember(raw, log.lines)  # An unfamiliar box: its first line is its headline.

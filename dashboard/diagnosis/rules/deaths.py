@@ -64,7 +64,7 @@ def first_death(reported: list[Death], victims: set[int], victim_hosts: set[str]
 
     def order(death: Death) -> tuple[bool, bool, bool, int]:
         hard = death.signal in CRASH_SIGNALS or death.signal == 9
-        mute = death.signal is None and death.code is None and death.rank is None
+        mute = death.signal is None and death.code is None and not death.message.signature.summary
         return mute, death.may_be_cleanup, not hard, death.message.hit.line
 
     candidates = sorted((death for death in reported if not victim(death)), key=order)

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from dashboard.diagnosis.finding import TERMINATED, Family, Finding, cite_status
+from dashboard.diagnosis.finding import START_ERRORS, TERMINATED, Family, Finding, cite_status
 from dashboard.diagnosis.phrases import gist, runtime_error
 from dashboard.diagnosis.rules.memory import memory_limit
 from dashboard.diagnosis.rules.trouble import Message, last_lines, tail_texts
@@ -25,7 +25,7 @@ def launcher_died(scene: Scene, run: Run) -> Finding | None:
         why = f"passing its {limit.quote} memory limit" if limit else "lack of memory"
         summary = f"The launcher {name} was killed for {why}."
         return Finding("out-of-memory", "confirmed", "rank", summary, evidence, pods=[name], since=run.ended_at)
-    if phase.reason in ("StartError", "ContainerCannotRun") and phase.message:
+    if phase.reason in START_ERRORS and phase.message:
         evidence = [cite_status(name, f"{TERMINATED}.message", phase.message, run.ended_at)]
         summary = f"The launcher's container cannot start: {runtime_error(phase.message)}."
         finding = Finding("container-start", "likely", "launch", summary, evidence, pods=[name], since=run.ended_at)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from dashboard.diagnosis.facts.job import PodFacts
-from dashboard.diagnosis.finding import TERMINATED, cite_event, cite_status
+from dashboard.diagnosis.finding import START_ERRORS, TERMINATED, cite_event, cite_status
 from dashboard.diagnosis.phrases import gist, runtime_error
 from dashboard.diagnosis.rules.memory import memory_limit
 from dashboard.diagnosis.rules.trouble import last_lines, messages
@@ -183,17 +183,19 @@ def _container_died(scene: Scene, pod: PodFacts, phase: Phase, at: datetime | No
     log = next(reversed(scene.logs_of(pod)), None)
     cause = next((m for m in reversed(messages(scene, log)) if m.signature.role == "cause"), None)
     evidence = [*([cause.evidence] if cause else last_lines(log, 3)), said]
-    if phase.message:
-        evidence.insert(0, cite_status(pod.name, f"{TERMINATED}.message", phase.message, at))
+    # The runtime's own message. Any other is the container's, and may be the tail of its log.
+    refusal = phase.message if phase.reason in START_ERRORS else ""
+    if refusal:
+        evidence.insert(0, cite_status(pod.name, f"{TERMINATED}.message", refusal, at))
     words = (evidence[0].quote or "").splitlines()[-1] if evidence[0].kind == "log" else ""
-    detail = runtime_error(phase.message) or (words and from_log(gist(words, 160), "see its log"))
+    detail = runtime_error(refusal) or (words and from_log(gist(words, 160), "see its log"))
     what = "cannot stay up" + (f" (exit status {phase.exit_code})" if phase.exit_code is not None else "")
     return Loss(
         pod.name,
         pod,
         at,
         "container-start",
-        "confirmed" if cause or phase.message else "likely",
+        "confirmed" if cause or refusal else "likely",
         what,
         evidence,
         detail,

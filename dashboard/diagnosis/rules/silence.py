@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from dashboard.diagnosis.finding import Finding, cite_spec
 from dashboard.diagnosis.lines import read_line
@@ -34,7 +34,7 @@ def quiet_for(scene: Scene, run: Run, since: datetime | None, seconds: float) ->
     until = read_until(scene, run)
     if until is None or since is None:
         return False
-    return scene.due(since, seconds) and (until - since).total_seconds() >= seconds
+    return scene.due(since, seconds) and until - since >= timedelta(seconds=seconds)
 
 
 def quiet_since(run: Run) -> datetime | None:
@@ -79,7 +79,7 @@ def beat(log: LogFacts | None) -> float | None:
 
 def at_least(scene: Scene, since: datetime, until: datetime, threshold: float) -> str:
     """How long, rounded down to a mark, so that the sentence stays true until the next mark wakes the job."""
-    seconds = (until - since).total_seconds()
+    seconds = (until - since).total_seconds() + 1e-3  # A mark must not be missed by a rounded microsecond.
     hours = int(seconds // 3600)
     marks = [*_MARKS, threshold, max(hours, 2) * 3600, (hours + 1) * 3600]
     scene.due(since, min(mark for mark in marks if mark > seconds))
