@@ -1,0 +1,82 @@
+import gzip
+import json
+import re
+
+import msgspec
+import pytest
+
+from dashboard.diagnosis.tracker import Tracker
+from dashboard.model.access import UNRESTRICTED, for_viewer
+from dashboard.settings.diagnosis import DiagnosisSettings
+from dashboard.sources.files.saved import read_paths
+from tests.support.playback import CASES, expectation, judged_at, play, recorded
+
+NAMES = sorted(path.parent.name for path in CASES.glob("*/expected.json"))
+INPUTS = [f"{name}/snapshot" for name in NAMES if not expectation(name).get("timeline_only")]
+INPUTS += [f"{name}/timeline.jsonl.gz" for name in recorded()]
+
+
+def diagnose(path, case):
+    tracker, saved = Tracker(DiagnosisSettings()), read_paths([path], until=judged_at(case))
+    for observation in saved:
+        tracker.apply(observation)
+    tracker.finish_input()
+    reports = [tracker.evaluate(uid, saved.now, judge_waits=saved.complete).report for uid in tracker.job_uids()]
+    (report,) = [r for r in reports if len(reports) == 1 or r.name == expectation(case)["job"]]
+    return for_viewer(report, UNRESTRICTED)
+
+
+def short(pod):
+    return "launcher" if "-launcher" in pod else re.sub(r".*-(?=worker-\d+$)", "", pod)
+
+
+def alphanumerics(text):
+    return re.sub(r"\x1b\[[\d;]*m|\\u001b\[[\d;]*m|\\u\w{4}|\\[nrt]|[\W_]", "", text, flags=re.ASCII)
+
+
+def text_of(path):
+    blobs = [file.read_bytes() for file in (path.rglob("*") if path.is_dir() else [path]) if file.is_file()]
+    return alphanumerics(b"".join(gzip.decompress(b) if b[:2] == b"\x1f\x8b" else b for b in blobs).decode("latin-1"))
+
+
+@pytest.mark.parametrize("name", INPUTS)
+def test_the_report_is_as_expected(name):
+    case = name.partition("/")[0]
+    expected, report = expectation(case), diagnose(CASES / name, case)
+    verdict, first = report.verdict, report.attempts[0].verdict if report.attempts else None
+    chosen = {"state": report.state, "cause": verdict and verdict.cause, "first_attempt_cause": first and first.cause}
+    chosen["confidence"] = verdict and verdict.confidence
+    if chosen["cause"] == "out-of-memory":
+        chosen["confidence_if_oom"] = verdict.confidence
+    exact = {
+        "ranks": verdict.culprit_ranks if verdict else [],
+        "pods": sorted(map(short, verdict.culprit_pods if verdict else [])),
+        "rank_pods": [rank.pod and short(rank.pod) for rank in report.ranks],
+        "rank_states": [rank.state for rank in report.ranks],
+    }
+    assert {key: value for key, value in chosen.items() if value not in expected.get(key, [value])} == {}
+    assert exact == {key: expected.get(key, value) for key, value in exact.items()}
+    assert set(exact["ranks"]) <= set(expected.get("ranks_within", exact["ranks"]))
+    said = json.dumps(msgspec.to_builtins([verdict, report.notes])).lower()
+    assert json.dumps(expected.get("mentions", ""))[1:-1].lower() in said
+    if verdict:
+        assert verdict.summary and verdict.evidence and verdict.advice
+        source = text_of(CASES / name)
+        quotes = [item.quote for item in verdict.evidence if item.kind != "absence"]
+        pieces = [piece for quote in quotes for piece in re.split(r"\n|…|\[redacted\]", quote)]
+        assert [piece for piece in pieces if alphanumerics(piece) not in source] == []
+
+
+@pytest.mark.parametrize("case", [name for name in recorded("*healthy-*") if "retry-gets-past" not in name])
+def test_a_healthy_job_has_no_verdict_at_any_moment(case):
+    reports = play(case).wait_until(judged_at(case)).reports
+    assert len(reports) > 10
+    assert [(r.state, r.verdict) for r in reports if r.verdict or r.state in ("stalled", "failing", "failed")] == []
+
+
+@pytest.mark.parametrize("case", recorded())
+def test_timers_and_staleness_alone_reach_the_same_verdict_in_one_incident(case):
+    player = play(case).wait_until(judged_at(case))
+    assert player.cause in expectation(case)["cause"]
+    alarmed = [report.verdict is not None for report in player.reports]
+    assert sum(now and not before for before, now in zip([False, *alarmed], alarmed, strict=False)) <= 1

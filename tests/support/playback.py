@@ -1,0 +1,107 @@
+"""Plays a recorded timeline into a Tracker row by row, as a live server would see it."""
+
+import gzip
+import json
+from datetime import timedelta
+from pathlib import Path
+
+from dashboard.diagnosis.tracker import Tracker
+from dashboard.model.access import UNRESTRICTED, for_viewer
+from dashboard.model.objects import Pod
+from dashboard.model.observations import LogLines, LogStatus, LogStream, ObjectChanged
+from dashboard.model.units import parse_time
+from dashboard.settings.diagnosis import DiagnosisSettings
+from dashboard.sources.decode import decode_mapping
+from dashboard.sources.hygiene import LogCleaner
+
+CASES = Path(__file__).parents[1] / "cases"
+
+
+def expectation(case):
+    return json.loads((CASES / case / "expected.json").read_text())
+
+
+def judged_at(case):
+    expected = expectation(case)
+    return parse_time(expected["at"]) + timedelta(seconds=expected.get("later", 0)) if "at" in expected else None
+
+
+def recorded(pattern="*"):
+    return sorted(path.parent.name for path in CASES.glob(f"{pattern}/timeline.jsonl.gz"))
+
+
+def observations(case):
+    found = []
+    for row in map(json.loads, gzip.decompress((CASES / case / "timeline.jsonl.gz").read_bytes()).splitlines()):
+        at = parse_time(row["at"])
+        if row["type"] == "LOG":
+            stream = LogStream(row["namespace"], row["pod"], row["container"], row["restart"])
+            if row["line"][:2] == "20":
+                found.append(LogLines(at, stream, LogCleaner().clean(row["line"].encode() + b"\n")))
+        elif item := decode_mapping(row["object"]):
+            found.append(ObjectChanged(at, item, deleted=row["type"] == "DELETED"))
+            status = item.main_status if isinstance(item, Pod) and item.member.role == "launcher" else None
+            if status and status.state.running:
+                stream = LogStream(item.metadata.namespace, item.metadata.name, status.name, status.restart_count)
+                found.append(LogStatus(at, stream, "following"))
+    return found
+
+
+class Player:
+    """Evaluates only stale jobs and those whose own timer is up, and keeps every report of the job that is meant."""
+
+    def __init__(self, job, **settings):
+        self.job, self.settings = job, DiagnosisSettings(**settings)
+        self.tracker = Tracker(self.settings)
+        self.evaluations, self.timers, self.saved, self.now = [], {}, {}, None
+
+    def feed(self, items):
+        for item in items:
+            self.wait_until(item.at)
+            self.tracker.apply(item)
+            for uid in self.tracker.take_stale():
+                self._evaluate(uid)
+        return self
+
+    def wait_until(self, moment):
+        while due := [(at, uid) for uid, at in self.timers.items() if at and at <= moment]:
+            self.now, uid = min(due)
+            self._evaluate(uid)
+        self.now = max(self.now or moment, moment)
+        return self
+
+    def wait(self, seconds):
+        return self.wait_until(self.now + timedelta(seconds=seconds))
+
+    def restart(self):
+        """Go on with a new Tracker that knows only what was saved."""
+        for uid, parts in self.tracker.take_changes().items():
+            self.saved[uid] = {name: data for name, data in {**self.saved.get(uid, {}), **parts}.items() if data}
+        self.tracker = Tracker(self.settings)
+        for uid, parts in self.saved.items():
+            self.tracker.restore(uid, parts)
+        return self
+
+    def _evaluate(self, uid):
+        evaluation = self.tracker.evaluate(uid, self.now)
+        assert evaluation.wake_at is None or evaluation.wake_at > self.now
+        self.timers[uid] = evaluation.wake_at
+        if evaluation.report.name == self.job:
+            self.evaluations.append(evaluation)
+
+    @property
+    def reports(self):
+        return [evaluation.report for evaluation in self.evaluations]
+
+    @property
+    def report(self):
+        return for_viewer(self.reports[-1], UNRESTRICTED)
+
+    @property
+    def cause(self):
+        return self.report.verdict and self.report.verdict.cause
+
+
+def play(case, items=None, **settings):
+    """Up to the recording's last row."""
+    return Player(expectation(case)["job"], **settings).feed(observations(case) if items is None else items)
