@@ -1,5 +1,6 @@
 """Connections to SQLite or PostgreSQL, and the transactions that everything else runs in."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -99,6 +100,9 @@ class Database:
             if isinstance(error, exc.DBAPIError) and not _is_the_databases_fault(error):
                 raise
             reason = str(getattr(error, "orig", error)).partition("\n")[0]
+            # When it cannot make its index of the write-ahead log, SQLite says only "disk I/O error".
+            if self.file and "I/O" in reason and self.file.exists() and not shutil.disk_usage(self.file).free:
+                reason = "its disk is full"
             raise Unavailable(f"cannot use the database {self}: {reason}") from error
 
     def close(self) -> None:
