@@ -7,9 +7,11 @@ from datetime import datetime
 from importlib.metadata import version
 
 import msgspec
+from msgspec.structs import replace
 
-from dashboard.model.job import as_manifest
-from dashboard.model.observations import LogLines, ObjectChanged, Observation
+from dashboard.model.job import Job, as_manifest
+from dashboard.model.objects import Pod
+from dashboard.model.observations import LogLines, LogStatus, ObjectChanged, Observation
 from dashboard.model.units import format_time
 from dashboard.sources.files.timeline import FORMAT, HEADER, Row
 
@@ -23,7 +25,7 @@ def write_bundle(observations: Iterable[Observation], captured_at: datetime) -> 
     header = Row(format_time(captured_at), HEADER, format=FORMAT, rankwatch=version("rankwatch"))
     yield packer.compress(encoder.encode_lines([header]))
     present: set[tuple[str, str, str]] = set()
-    for observation in observations:
+    for observation in _with_job_names(observations):
         if isinstance(observation, ObjectChanged):
             rows: list[msgspec.Struct] = [_object_row(observation, present)]
         else:
@@ -31,6 +33,20 @@ def write_bundle(observations: Iterable[Observation], captured_at: datetime) -> 
         if packed := packer.compress(encoder.encode_lines(rows)):
             yield packed
     yield packer.flush()
+
+
+def _with_job_names(observations: Iterable[Observation]) -> Iterator[Observation]:
+    """A log whose pod is not in the story, as when a log alone was replayed, must name its job to be read back."""
+    job, pods = "", set()
+    for observation in observations:
+        match observation:
+            case ObjectChanged(object=Job(metadata=meta)):
+                job = meta.name
+            case ObjectChanged(object=Pod(metadata=meta)):
+                pods.add(meta.name)
+            case LogLines(stream=stream) | LogStatus(stream=stream) if not stream.job and stream.pod not in pods:
+                observation = replace(observation, stream=replace(stream, job=job))
+        yield observation
 
 
 def _object_row(change: ObjectChanged, present: set[tuple[str, str, str]]) -> Row:
@@ -57,6 +73,6 @@ def _log_rows(lines: LogLines) -> Iterator[Row]:
     )
     texts = lines.data.decode(errors="replace").removesuffix("\n").split("\n") if lines.data else []
     if lines.skipped and not texts:
-        yield msgspec.structs.replace(row, skipped=lines.skipped)
+        yield replace(row, skipped=lines.skipped)
     for number, text in enumerate(texts):
-        yield msgspec.structs.replace(row, line=text, skipped=0 if number else lines.skipped)
+        yield replace(row, line=text, skipped=0 if number else lines.skipped)

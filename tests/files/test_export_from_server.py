@@ -11,13 +11,14 @@ from tests.support.server import serving
 @pytest.fixture(scope="module")
 def server():
     recordings = (CASES / case / "timeline.jsonl.gz" for case in ("rank-killed-pods-gone", "gang-deadlock"))
-    with serving("--replay", *recordings, "--at", "2026-12-25T10:00:00Z") as started:
+    log_alone = CASES / "report-gpu-ecc-error/snapshot"
+    with serving("--replay", *recordings, log_alone, "--at", "2026-12-25T10:00:00Z") as started:
         yield started
 
 
 def test_each_export_reads_back_to_the_servers_verdict(server, tmp_path):
     jobs = server.get("/api/v1/jobs").json()["jobs"]
-    assert len(jobs) == 3
+    assert len(jobs) == 4
     for job in jobs:
         assert run("export", job["name"], "--server", server.url, "-o", tmp_path / job["name"]).returncode == 0
         [report] = reports("diagnose", tmp_path / job["name"])
