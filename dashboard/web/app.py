@@ -10,6 +10,7 @@ from dashboard.store.store import Store
 from dashboard.web import inside, static
 from dashboard.web.api import downloads, jobs, service
 from dashboard.web.filters import IgnoreBlanks
+from dashboard.web.fleet import across, nodes, waste
 from dashboard.web.headers import SecureHeaders
 from dashboard.web.pages import changes, job, job_list, logs, manual, objects, rank
 from dashboard.web.problems import answer_errors
@@ -25,6 +26,9 @@ ROUTERS = (
     logs.router,
     objects.router,
     inside.router,
+    nodes.router,
+    waste.router,
+    across.router,
     manual.router,
     static.router,
 )

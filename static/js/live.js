@@ -1,13 +1,15 @@
 // Fetches the page again when something on it has changed, and morphs it in place.
-// #content says what it shows: data-job (one job's UID, else any job) and data-topics.
+// #content says what it shows: data-job (one job's UID, else any job), data-topics, and data-background
+// for topics that can wait.
 import { listen } from "./stream.js";
 
 const page = document.getElementById("page");
 const content = () => document.getElementById("content");
 const IDLE_REFRESH = 30000; // Waits and timelines grow with no news. Hidden tabs refresh at this pace only.
 const KEPT_ATTRIBUTES = new Set(["open", "data-copied"]);
+const PAUSES = { verdict: 250, other: 700, background: 2500 }; // The least time between two refreshes.
 
-let lastRefresh = Date.now(), lastContact = Date.now(), lastAnswer, pending;
+let lastRefresh = Date.now(), lastTook = 0, lastContact = Date.now(), lastAnswer, pending;
 let streamDown = false, fetchFailed = false;
 let announced = content().dataset.announce;
 
@@ -27,8 +29,9 @@ function showConnection() {
   const down = streamDown || fetchFailed;
   const badge = document.getElementById("connection"), banner = document.getElementById("disconnected");
   badge.hidden = !page.dataset.stream || (!down && "frozen" in document.documentElement.dataset);
-  badge.textContent = down ? "Offline" : "Live";
-  badge.classList.toggle("down", down);
+  const stale = content().querySelector("[data-stale]") !== null; // The server answers, but has no news to give.
+  badge.textContent = down ? "Offline" : stale ? "Stale" : "Live";
+  badge.classList.toggle("down", down || stale);
   if (!down) lastContact = Date.now();
   const since = new Date(lastContact).toLocaleTimeString();
   const text = down ? `Disconnected since ${since}. This page may be out of date. Reconnecting…` : "";
@@ -42,12 +45,13 @@ function hear(message) {
   showConnection();
   if (document.hidden) return;
   // A refused stream may mean that the session has ended. Fetching the page then leads to sign-in.
-  if (message.type === "open" || message.everything || wasDown) return refresh(wasDown && streamDown ? 10000 : 300);
-  const { job, topics = "report" } = content().dataset;
-  for (const topic of topics.split(" ")) {
-    const changed = message[topic] ?? [];
-    if (job ? changed.includes(job) : changed.length) refresh(job && topic === "report" ? 250 : 700);
-  }
+  if (streamDown) return refresh(10000);
+  if (message.everything || wasDown) return refresh(PAUSES.other);
+  const { job, topics = "report", background = "" } = content().dataset;
+  const concerns = (names) => names.split(" ").some((name) => message[name]?.some((uid) => uid === job || !job));
+  // A server that answers slowly is asked less often, so that many open pages do not pile onto it.
+  if (concerns(topics)) refresh(Math.max(job && concerns("report") ? PAUSES.verdict : PAUSES.other, 3 * lastTook));
+  if (concerns(background)) refresh(Math.max(PAUSES.background, 10 * lastTook));
 }
 
 Idiomorph.defaults.ignoreActiveValue = true;
@@ -66,6 +70,7 @@ page.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const repeated = detail.requestConfig.elt === page && responseText === lastAnswer;
   Object.assign(detail, { shouldSwap: ours && !repeated, isError: false });
   lastAnswer = responseText;
+  if (detail.requestConfig.elt === page) lastTook = Math.min(Date.now() - lastRefresh, 3000);
   fetchFailed = !ours;
   showConnection();
 });
@@ -85,12 +90,14 @@ page.addEventListener("htmx:afterSettle", () => {
   const { announce } = content().dataset;
   if (announce && announce !== announced) document.getElementById("announcer").textContent = announce;
   announced = announce;
+  showConnection();
 });
 
 if (page.dataset.stream) {
   showConnection();
   listen(page.dataset.stream, hear);
-  page.addEventListener("stale", () => refresh(250));
-  document.addEventListener("visibilitychange", () => document.hidden || refresh(1000));
+  refresh(1000); // Another tab's stream may have passed on a change before this page listened.
+  page.addEventListener("stale", () => refresh(PAUSES.verdict));
+  document.addEventListener("visibilitychange", () => document.hidden || refresh(PAUSES.other));
   setInterval(() => refresh(IDLE_REFRESH), IDLE_REFRESH);
 }

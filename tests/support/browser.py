@@ -36,7 +36,7 @@ def complaints():
     """A test that provokes some takes them out."""
     found = []
     yield found
-    assert found == []
+    assert not found, found
 
 
 @pytest.fixture

@@ -24,6 +24,12 @@ def fed():
         yield server
 
 
+@pytest.fixture(autouse=True)
+def no_idle_refresh(page):
+    """So that only the stream can bring news."""
+    page.context.add_init_script("window.setInterval = () => 0")
+
+
 def running(server, name):
     story = Story(name, start=utcnow() - timedelta(seconds=30)).submit().launch().train(120, seconds=0.1)
     server.tell(story)
@@ -121,7 +127,8 @@ def test_each_reason_for_an_empty_list_has_its_own_words_and_a_lost_server_is_sh
             expect(heading).to_have_text(title)
             expect(page.locator(".empty")).to_contain_text(reason)
         running(server, "stranded")
-        expect(page.locator(".notice.bad")).to_contain_text("Disconnected from the cluster")
+        expect(page.locator(".notice.bad").first).to_contain_text("Disconnected from the cluster")
+        expect(page.locator("#connection")).to_have_text("Stale")
         assert serious_findings(page) == complaints == []
     expect(page.get_by_role("alert")).to_contain_text(re.compile(r"Disconnected since \d"))
     expect(page.get_by_role("link", name="stranded")).to_be_visible()
@@ -144,7 +151,7 @@ def test_every_address_stays_below_the_sub_path_and_updates_pass_nginx(page):
             page.get_by_role("link", name="proxied").click()
             expect(page.locator("#states .true")).to_contain_text("running")
             server.tell(story.kill(1))
-            expect(page.locator("#states .true")).to_contain_text("failing", timeout=20_000)  # Before an idle refresh.
+            expect(page.locator("#states .true")).to_contain_text("failing")
             for tab in ("Logs", "Pods", "Events", "Manifest", "Overview", "Docs"):
                 page.get_by_role("navigation").get_by_role("link", name=tab, exact=True).click()
                 page.wait_for_load_state()

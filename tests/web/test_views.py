@@ -24,7 +24,7 @@ def test_the_grid_draws_each_rank_once_in_its_own_state(pods, slots, by_node, ra
     odd = {random.randrange(pods * slots): random.choice(get_args(RankState)) for _ in range(10)}
     places = [rank % pods if by_node else rank // slots for rank in range(pods * slots - random.randrange(slots))]
     ranks = [Rank(n, f"w-{pod}", f"n-{pod % 7}", odd.get(n, "running"), "inferred") for n, pod in enumerate(places)]
-    grid = map_ranks(ranks, []).grid
+    grid = map_ranks(ranks, [], set()).grid
     listed = []
     for run in grid.slots.split(","):
         listed += range(int(run.split("-")[0]), int(run.split("-")[-1]) + 1) if run else [None]
@@ -35,6 +35,12 @@ def test_the_grid_draws_each_rank_once_in_its_own_state(pods, slots, by_node, ra
         for left in range(int(x), int(x) + int(width), 10)
     ]
     assert sorted(drawn) == [(rank.rank, rank.state) for rank in ranks]
+
+
+def test_the_rank_that_a_hang_waits_for_stands_out_among_its_stalled_peers():
+    drawn = map_ranks([Rank(n, f"w-{n // 8}", None, "stalled", "inferred") for n in range(4096)], [], {77})
+    assert [(host.name, host.culprits) for _, hosts in drawn.nodes for host in hosts] == [("w-9", [77])]
+    assert len(drawn.grid.marks) == 1
 
 
 def reader_of(printed):

@@ -31,7 +31,7 @@ def overview(ctx: Ctx, job: NamedJob, may_probe: MayProbe, attempt: AttemptNumbe
     shown, attempts = chosen or telling_attempt(job), _attempts_around(job, chosen)
     numbers = [one.number for one in attempts] or [1]
     histories = [history for number in numbers for history in store.history.ranks(viewer, job.uid, number)]
-    ranks = job.ranks
+    verdict, ranks = chosen.verdict if chosen else job.verdict, job.ranks
     if chosen:
         ranks = next((history.ranks() for history in histories if history.attempt == chosen.number), [])
     return job_page(
@@ -41,8 +41,8 @@ def overview(ctx: Ctx, job: NamedJob, may_probe: MayProbe, attempt: AttemptNumbe
         chosen=chosen,
         shown=shown,
         attempts=attempts,
-        verdict=chosen.verdict if chosen else job.verdict,
-        rank_map=map_ranks(ranks, job.pods),
+        verdict=verdict,
+        rank_map=map_ranks(ranks, job.pods, set(verdict.culprit_ranks if verdict else ())),
         timeline=draw_timeline(job, attempts, histories, store.objects.events(viewer, job.uid), ctx.now),
         log=last_lines(ctx, job, LogFilter(stream=shown.stream), 14) if shown and shown.stream else None,
         inside=look_inside(ctx, job, may_probe),

@@ -11,8 +11,9 @@ _ROWS = 240
 _LONGEST = 4000
 """Characters shown of one line. The download has the rest."""
 _BYTES_PER_ROW = 400
-_BATCHES = (300, 5000, 5000)
-"""Most logs fill a page with the first. One that folds well is read on, up to a limit."""
+_MOST_FETCHED = 5000
+_LINES_PER_ROW = 42
+"""A log that folds well is read on until the page is full, but no further than this for each row of it."""
 
 
 @dataclass(slots=True)
@@ -31,6 +32,13 @@ class Window:
     later: str | None
     here: LogLine | None = None
     longest: int = _LONGEST
+
+
+def _batches(rows: int) -> Iterator[int]:
+    """How many lines to ask for each time. Most logs fill the page with the first."""
+    yield rows + rows // 4 + 1
+    for read in range(0, rows * _LINES_PER_ROW, _MOST_FETCHED):
+        yield min(_MOST_FETCHED, rows * _LINES_PER_ROW - read)
 
 
 class _Folder:
@@ -86,14 +94,14 @@ class LogReader:
 
     def _after(self, cursor: str | None) -> Iterator[tuple[LogLine, bool]]:
         """Each line, and whether the store has more beyond it."""
-        for limit in _BATCHES:
+        for limit in _batches(_ROWS):
             page = self.fetch(after=cursor, limit=limit)
             yield from ((line, line is not page.lines[-1] or bool(page.next)) for line in page.lines)
             if not (cursor := page.next):
                 return
 
     def _before(self, cursor: str | None, rows: int) -> Iterator[tuple[LogLine, bool]]:
-        for limit in (min(_BATCHES[0], rows * 2), *_BATCHES[1:]):
+        for limit in _batches(rows):
             page = self.fetch(before=cursor, tail=cursor is None, limit=limit)
             yield from ((line, line is not page.lines[0] or bool(page.previous)) for line in reversed(page.lines))
             if not (cursor := page.previous):

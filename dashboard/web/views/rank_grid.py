@@ -22,7 +22,7 @@ class Grid:
     """The height of a row. It leaves a gap where blocks are set apart."""
     paths: dict[RankState, str]
     marks: list[tuple[int, int, RankState]]
-    """The centres of ranks in a rare state, which get its shape."""
+    """The centres of culprits and of ranks in a rare state. They get their state's shape."""
     slots: str
     """The rank in each slot, for static/js/rankmap.js."""
 
@@ -52,21 +52,24 @@ def _runs(slots: list[Rank | None]) -> Iterator[str]:
             yield from [""] * len(ranks)
 
 
-def draw_grid(blocks: list[list[Rank]]) -> Grid:
+def draw_grid(blocks: list[list[Rank]], culprits: set[int]) -> Grid:
     columns, slots = _lay_out(blocks)
-    counts = Counter(rank.state for rank in slots if rank)
-    strokes: dict[RankState, list[str]] = defaultdict(list)
-    marks = []
     rows, pitch = math.ceil(len(slots) / columns), 10 if all(slots) else 14
+    strokes: dict[RankState, list[str]] = defaultdict(list)
     for row in range(rows):
-        x, y = 0, row * pitch + 4
+        x = 0
         for state, run in groupby(slots[row * columns : (row + 1) * columns], lambda rank: rank and rank.state):
             width = 10 * len(list(run))
             if state:
-                strokes[state].append(f"M{x} {y}h{width - 2}")
-                if counts[state] <= min(_MOST_MARKS, counts.total() // 4):
-                    marks += [(left + 4, y, state) for left in range(x, x + width, 10)]
+                strokes[state].append(f"M{x} {row * pitch + 4}h{width - 2}")
             x += width
-    return Grid(
-        columns, rows, pitch, {state: "".join(path) for state, path in strokes.items()}, marks, ",".join(_runs(slots))
-    )
+    counts = Counter(rank.state for rank in slots if rank)
+    most = min(_MOST_MARKS, counts.total() // 4)
+    rare, named = {state for state in counts if counts[state] <= most}, culprits if len(culprits) <= most else ()
+    marks = [
+        (index % columns * 10 + 4, index // columns * pitch + 4, rank.state)
+        for index, rank in enumerate(slots)
+        if rank and (rank.state in rare or rank.rank in named)
+    ]
+    paths = {state: "".join(path) for state, path in strokes.items()}
+    return Grid(columns, rows, pitch, paths, marks, ",".join(_runs(slots)))

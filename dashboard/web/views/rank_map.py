@@ -11,7 +11,6 @@ from dashboard.web.wording import RANK_ORDER
 _SMALL_PODS, _SMALL_RANKS = 16, 128
 _ODD_PODS = 6
 _CELLS_PER_POD = 32
-_AT_FAULT = ("failed", "lost")
 _ORDER = {state: index for index, state in enumerate(RANK_ORDER)}
 
 
@@ -26,11 +25,12 @@ class Host:
     ranks: list[Rank]
     state: RankState
     """The most telling state among its ranks."""
+    culprits: list[int]
 
     @property
     def cells(self) -> list[Rank]:
-        telling = sorted(self.ranks, key=lambda rank: _ORDER[rank.state])[:_CELLS_PER_POD]
-        return sorted(telling, key=lambda rank: rank.rank)
+        telling = sorted(self.ranks, key=lambda rank: (rank.rank not in self.culprits, _ORDER[rank.state]))
+        return sorted(telling[:_CELLS_PER_POD], key=lambda rank: rank.rank)
 
     @property
     def observed(self) -> bool:
@@ -67,14 +67,16 @@ def pods_by_name(pods: Iterable[PodSummary]) -> dict[str, PodSummary]:
     return found
 
 
-def _hosts(ranks: list[Rank], pods: dict[str, PodSummary]) -> list[Host]:
+def _hosts(ranks: list[Rank], pods: dict[str, PodSummary], culprits: set[int]) -> list[Host]:
     hosts: dict[str | None, Host] = {}
     for rank in ranks:
         if (host := hosts.get(rank.pod)) is None:
             pod = pods.get(rank.pod or "")
             status = "" if pod is None else "Deleted" if pod.deleted else pod.status
-            host = hosts[rank.pod] = Host(rank.pod, rank.node, status, [], rank.state)
+            host = hosts[rank.pod] = Host(rank.pod, rank.node, status, [], rank.state, [])
         host.ranks.append(rank)
+        if rank.rank in culprits:
+            host.culprits.append(rank.rank)
         if _ORDER[rank.state] < _ORDER[host.state]:
             host.state = rank.state
     return list(hosts.values())
@@ -106,16 +108,17 @@ def _folds(hosts: list[Host]) -> list[Fold]:
     return sorted(folds, key=lambda fold: (_ORDER[fold.state], len(fold.ranks)))
 
 
-def map_ranks(ranks: list[Rank], pods: list[PodSummary]) -> RankMap:
-    counts, hosts = Counter(rank.state for rank in ranks), _hosts(ranks, pods_by_name(pods))
+def map_ranks(ranks: list[Rank], pods: list[PodSummary], culprits: set[int]) -> RankMap:
+    """A culprit is odd whatever its state: the rank that a hang waits for is as stalled as the rest."""
+    counts, hosts = Counter(rank.state for rank in ranks), _hosts(ranks, pods_by_name(pods), culprits)
     likes = Counter((host.state, host.status) for host in hosts)
-    odd_first = sorted(hosts, key=lambda host: (_ORDER[host.state], likes[host.state, host.status]))
+    odd_first = sorted(hosts, key=lambda host: (not host.culprits, _ORDER[host.state], likes[host.state, host.status]))
     if len(hosts) <= _SMALL_PODS and len(ranks) <= _SMALL_RANKS:
         return RankMap(counts, _by_node(odd_first), [], None)
     usual = likes.most_common(1)[0][0]
-    odd = [host for host in odd_first if host.state in _AT_FAULT or (host.state, host.status) != usual]
+    odd = [host for host in odd_first if host.culprits or (host.state, host.status) != usual]
     nodes = [members for _, members in _by_node(hosts)]
     # Gaps set pods apart. Where each pod has one rank, they set nodes apart.
     blocks = [[host] for node in nodes for host in node] if len(ranks) > len(hosts) else nodes
-    grid = draw_grid([[rank for host in block for rank in host.ranks] for block in blocks])
+    grid = draw_grid([[rank for host in block for rank in host.ranks] for block in blocks], culprits)
     return RankMap(counts, _by_node(odd[:_ODD_PODS]), _folds(hosts), grid)

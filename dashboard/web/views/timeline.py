@@ -12,6 +12,8 @@ from dashboard.web.wording import RANK_ORDER
 
 _OWN_LANES, _MOST_LANES = 8, 12
 _NARROWEST = 0.4
+_BLINDING = ("*", "jobs", "pods", "pods/log")
+"""Without these, the states of ranks are not known. The lack of anything else is only a note."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,8 @@ def _dated(moment: datetime | None) -> datetime | None:
     return moment if moment and moment.year > 1970 else None
 
 
-def _like_ranks(steps: list[_Step]) -> list[set[int]]:
-    """Ranks that went through the same states in each attempt."""
+def _like_ranks(steps: list[_Step], culprits: set[int]) -> list[set[int]]:
+    """Ranks that went through the same states in each attempt. Culprits stay apart from their victims."""
     everyone: set[int] = set().union(*(step.ranks for step in steps))
     if len(everyone) <= _OWN_LANES:
         return [{rank} for rank in everyone]
@@ -64,7 +66,7 @@ def _like_ranks(steps: list[_Step]) -> list[set[int]]:
     for step in steps:
         members[step.attempt, step.transition.state] |= step.ranks
     groups = [everyone]
-    for ranks in members.values():
+    for ranks in (culprits, *members.values()):
         groups = [part for group in groups for part in (group & ranks, group - ranks) if part]
     return groups
 
@@ -122,21 +124,21 @@ def draw_timeline(
     later = [attempt.started_at for attempt in job.attempts if attempts and attempt.number > attempts[-1].number]
     end = max([*moments, next(filter(None, [*later, job.ended_at, job.deleted_at]), now)])
     axis = Axis(moments, end, [(ended - started).total_seconds() for started, ended in runs if ended])
-    groups = _like_ranks(steps)
+    groups = _like_ranks(steps, set(job.verdict.culprit_ranks if job.verdict else ()))
     # Drawing a lane reads every step, so only the rarest groups and the largest are drawn.
     groups.sort(key=len)
     drawn = groups if len(groups) <= _MOST_LANES else [*groups[: _MOST_LANES - 1], groups[-1]]
     gaps = [
         (axis.x(gap.start), round(max(_NARROWEST, (axis.x(gap.end) if gap.end else 100) - axis.x(gap.start)), 2), gap)
-        for gap in job.gaps[-_MOST_LANES:]
-        if gap.start.timestamp() <= axis.end and (gap.end or now).timestamp() >= axis.start
+        for gap in job.gaps
+        if gap.what in _BLINDING and gap.start.timestamp() <= axis.end and (gap.end or now).timestamp() >= axis.start
     ]
     return Timeline(
         launcher=list(_launcher(attempts, axis)),
         lanes=sorted((_lane(group, steps, axis) for group in drawn), key=_oddness),
         unshown=sum(map(len, groups)) - sum(map(len, drawn)),
         events=_markers(events, axis),
-        gaps=gaps,
+        gaps=gaps[-_MOST_LANES:],
         ticks=list(axis.ticks()),
         cuts=axis.cuts(),
         seconds=axis.end - axis.start,

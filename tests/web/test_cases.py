@@ -1,0 +1,58 @@
+"""Every page of jobs of which little is known: no times, no pods, no ranks, no manifest or no attempt."""
+
+import html
+import json
+import re
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from fastapi.testclient import TestClient
+
+from dashboard.model.units import parse_time
+from dashboard.settings.access import AccessSettings
+from dashboard.settings.web import WebSettings
+from dashboard.web.access import install_access
+from dashboard.web.app import create_app
+from tests.support.stores import replayed
+
+CASES = Path(__file__).parents[1] / "cases"
+
+
+def crawl(store):
+    """The text of each page that links lead to from the job list, but for links to single lines and events."""
+    app = create_app(store, WebSettings())
+    install_access(app, AccessSettings(), WebSettings(), cluster=None, job_kinds=list)
+    client, pages, waiting = TestClient(app, base_url="http://127.0.0.1"), {}, ["/"]
+    while waiting:
+        if (address := waiting.pop()) not in pages:
+            pages[address] = client.get(address).raise_for_status().text
+            links = [html.unescape(link) for link in re.findall(r'href="(/jobs/[^"#]*)', pages[address])]
+            waiting += [link for link in links if not re.search("&(line|event|start|q|pod)=", link)]
+    return pages
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "written-paste-signal-9-dmesg/snapshot",
+        "report-orte-lost-daemon/snapshot",
+        "report-invalid-worker-template/snapshot",
+        "written-kueue-waiting-for-quota/snapshot",
+        "written-volcano-rank-segfault/snapshot",
+        "launcher-init-stuck/timeline.jsonl.gz",
+        "rank-killed-pods-gone/timeline.jsonl.gz",
+    ],
+)
+def test_each_link_leads_to_a_page_with_no_raw_value_on_it(source):
+    expected = json.loads((CASES / source).with_name("expected.json").read_text())
+    at = parse_time(expected["at"]) + timedelta(seconds=expected.get("later", 0)) if "at" in expected else None
+    with replayed(CASES / source, at=at) as store:
+        pages = crawl(store)
+    assert len(pages) > 5
+    raw = re.compile(r">\s*(None|False|Undefined)\s*<|>[^<]*1970|\d{5} d ago|[=/]None\b|[\ufdd0-\ufdd2]")
+    assert [
+        (address, found[0])
+        for address, text in pages.items()
+        if "/manifest" not in address and (found := raw.search(text))
+    ] == []
