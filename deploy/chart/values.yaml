@@ -86,6 +86,16 @@ metrics:
 # Your site's log signatures: file name (*.toml) to content. See docs/extending.md.
 signatures: {}
 
+# See docs/notifications.md.
+notifications:
+  # A Secret of yours whose keys become environment variables: those that the routes name in `url_env` and
+  # `secret_env`, and RANKWATCH_WEBHOOK for one webhook that gets every incident.
+  secretName: ""
+  # What the routes file lists under `routes`.
+  routes: []
+  # Record each verdict as an Event on its job. This adds the right to create events.
+  recordEvents: false
+
 rbac:
   create: true
   # Read nodes and namespaces. docs/watching.md says what is lost without.

@@ -32,6 +32,8 @@ pytestmark = pytest.mark.cluster
 AT = parse_time("2026-12-25T09:30:00Z")
 LOG_TEXT = "shard-0007.bin"
 PUBLIC = {"/healthz", "/readyz", "/static/{name:path}", "/auth/sign-in", "/auth/sign-out", "/auth/signed-out"}
+INCIDENTAL = re.compile(r'data-now="[^"]*"|("cursor":"|"next":"|id="l-|after=|before=)\d+')
+"""The clock's time, and the row numbers of log lines, which are counted across all jobs."""
 OTHER_NAMES = {"/docs/{name}": "security", "/static/{name:path}": "logo.svg"}
 
 
@@ -123,8 +125,7 @@ def requests_to(app, store):
 async def answer(browser, method, url, headers):
     response = await browser.request(method, url, headers={"Accept": "text/html", **headers})
     body = gzip.decompress(response.content) if response.content.startswith(b"\x1f\x8b") else response.content
-    # A page tells the browser the time, and the pages that need no store take it from the clock.
-    return response.status_code, re.sub(r'data-now="[^"]*"', "", body.decode())
+    return response.status_code, INCIDENTAL.sub("", body.decode())
 
 
 @pytest.mark.parametrize(("who", "differs"), [("a", "b"), ("b", "a"), ("a_without_logs", "a's log")])
@@ -152,7 +153,7 @@ async def test_the_walk_reaches_every_route_and_would_notice_a_leak(tenants, wor
     for route, _, method, url in requests_to(base.app, worlds["nothing"]):
         if method == "GET" and route not in reached & telling:
             status, text = await answer(base, method, url, admin)
-            reached |= {route} if status == 200 else set()
+            reached |= {route} if status < 400 else set()
             telling |= {route} if LOG_TEXT in text and LOG_TEXT not in url else set()
     routes = routes_of(base.app)
     assert reached == {route for route, method in routes if method == "GET"}

@@ -2,14 +2,14 @@
 
 import html
 import re
-import shutil
 from types import SimpleNamespace
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support.apiserver import bare_cluster
+from tests.support.browser import chromium, serious_findings
 from tests.support.cluster import unique
 from tests.support.mpijobs import MpiJob
 from tests.support.proxies import SUB_PATH, proxying
@@ -74,15 +74,19 @@ def test_an_open_stream_ends_with_its_token(live):
 @pytest.mark.tool("nginx")
 def test_a_browser_signs_in_sees_a_job_arrive_and_signs_out(live):
     a = live.tenants.a
-    with proxying("nginx", live.url, strip=True) as address, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with proxying("nginx", live.url, strip=True) as address, chromium() as browser:
+        page = browser.new_page()
+        page.set_default_timeout(60_000)
         page.goto(f"{address}/")
+        assert not serious_findings(page)
         page.get_by_label("Kubernetes token").fill(a.token)
         page.get_by_role("button", name="Sign in").click()
         expect(page.get_by_role("link", name="first", exact=True)).to_be_visible(timeout=60_000)
         MpiJob(live.cluster, a.namespace, "second")
         expect(page.get_by_role("link", name="second", exact=True)).to_be_visible(timeout=60_000)
         page.get_by_role("link", name=a.user).click()
+        page.wait_for_url("**/whoami")
+        assert not serious_findings(page)
         page.get_by_role("button", name="Sign out").click()
         page.wait_for_url("**/auth/signed-out")
         page.goto(f"{address}/")

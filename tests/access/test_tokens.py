@@ -3,6 +3,8 @@
 import pytest
 
 from dashboard.settings.web import WebSettings
+from dashboard.sources.kinds import KINDS
+from dashboard.web.access.rights import job_right
 from tests.support.cluster import rule
 from tests.support.tenants import LOGS, MPI_JOBS, bearer, namespaces_seen
 
@@ -43,6 +45,12 @@ async def test_the_right_is_to_the_kind_of_the_job(visit, tenants):
     assert (await browser.get(paths["TrainJob"], headers=bearer(account))).status_code == 404
     assert (await browser.get(paths["TrainJob"] + "/logs", headers=bearer(account))).status_code == 404
     assert (await browser.get(paths["MPIJob"] + "/logs", headers=bearer(account))).json()["lines"]
+
+
+def test_the_right_names_each_kind_as_its_api_does():
+    for kind in KINDS:
+        right = job_right("team", f"{kind.group}/{kind.versions[0]}", kind.kind)
+        assert (right.group, right.resource) == (kind.group, kind.plural)
 
 
 async def test_the_right_to_logs_alone_shows_nothing(visit, tenants):

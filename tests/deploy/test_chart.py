@@ -26,6 +26,7 @@ EVERYTHING = {
     "probe": {"enabled": True, "namespaces": ["team-a"]},
     "metrics": {"prometheusUrl": "http://prometheus.monitoring:9090"},
     "signatures": {"site.toml": "[[signature]]\n"},
+    "notifications": {"secretName": "hooks", "routes": [{"url_env": "TEAM_A"}], "recordEvents": True},
     "networkPolicy": {"enabled": True, "from": [{"podSelector": {}}], "egress": [{"ports": [{"port": 443}]}]},
     "serviceMonitor": {"enabled": True, "labels": {"release": "prometheus"}},
     "nodeSelector": {"pool": "system"},
@@ -121,6 +122,8 @@ def test_listed_namespaces_get_roles_and_exec_only_where_asked():
     assert {right for right in beyond_reading(objects) if right[0]} == {
         ("team-a", "create", "pods/exec"),
         ("team-a", "get", "pods/exec"),
+        ("team-a", "create", "events"),
+        ("team-b", "create", "events"),
         ("rankwatch", "create", "leases"),
         ("rankwatch", "update", "leases"),
     }
@@ -147,6 +150,17 @@ def test_the_ingress_and_the_server_agree_on_the_address():
     assert (rule["host"], rule["http"]["paths"][0]["path"]) == ("ml.example.com", "/rankwatch")
     assert environment(objects)["RANKWATCH_PUBLIC_URL"] == "https://ml.example.com/rankwatch"
     assert environment(objects)["RANKWATCH_OIDC_CLIENT_ID"] == "0123"
+
+
+def test_signatures_and_routes_are_mounted_and_a_change_restarts_the_pod():
+    def marks(objects):
+        return only(objects, "Deployment")["spec"]["template"]["metadata"]["annotations"]
+
+    objects = rendered(EVERYTHING)
+    files = only(objects, "ConfigMap")["data"]
+    assert files["site.toml"] == EVERYTHING["signatures"]["site.toml"]
+    assert yaml.safe_load(files["routes.yaml"]) == {"routes": EVERYTHING["notifications"]["routes"]}
+    assert marks(objects) != marks(rendered(EVERYTHING | {"signatures": {}}))
 
 
 def test_a_network_policy_with_no_peers_admits_nobody():

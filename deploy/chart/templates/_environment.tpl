@@ -34,8 +34,14 @@ PROBE: "true"
 {{- end }}
 METRICS_API: {{ .Values.metrics.api | quote }}
 PROMETHEUS_URL: {{ .Values.metrics.prometheusUrl | quote }}
+{{- if .Values.notifications.routes }}
+ROUTES: /etc/rankwatch/routes.yaml
+{{- end }}
+{{- if .Values.notifications.recordEvents }}
+RECORD_EVENTS: "true"
+{{- end }}
 {{- if .Values.signatures }}
-SIGNATURES: /etc/rankwatch/signatures
+SIGNATURES: /etc/rankwatch
 {{- end }}
 {{- end }}
 

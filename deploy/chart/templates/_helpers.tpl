@@ -48,3 +48,12 @@ http{{ if .Values.ingress.tls }}s{{ end }}://{{ .Values.ingress.host }}{{ includ
 {{ include "rankwatch.name" . }}
 {{- end -}}
 {{- end }}
+
+{{/* The files in /etc/rankwatch, as a ConfigMap's data. Empty when there are none. */}}
+{{- define "rankwatch.files" -}}
+{{- $files := deepCopy .Values.signatures -}}
+{{- with .Values.notifications.routes -}}
+{{- $_ := set $files "routes.yaml" (dict "routes" . | toYaml) -}}
+{{- end -}}
+{{- if $files }}{{ toYaml $files }}{{ end -}}
+{{- end }}

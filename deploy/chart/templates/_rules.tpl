@@ -28,6 +28,11 @@
 - apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io]
   resources: [podgroups]
   verbs: [list, watch]
+{{- if .Values.notifications.recordEvents }}
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create]
+{{- end }}
 {{- if .Values.metrics.api }}
 - apiGroups: [metrics.k8s.io]
   resources: [pods]

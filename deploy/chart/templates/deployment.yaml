@@ -1,4 +1,5 @@
 {{- $postgres := .Values.postgres.urlSecret.name -}}
+{{- $files := include "rankwatch.files" . -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -8,6 +9,8 @@ spec:
   strategy:
     {{- if $postgres }}
     type: RollingUpdate
+    # Spelt out, so that Helm removes them on a return to SQLite: Recreate refuses the defaults left behind.
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
     {{- else }}
     # A SQLite file has one writer, so the old pod must end before the next one starts.
     type: Recreate
@@ -22,10 +25,10 @@ spec:
         {{- with .Values.podLabels }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
-      {{- if or .Values.signatures .Values.podAnnotations }}
+      {{- if or $files .Values.podAnnotations }}
       annotations:
-        {{- with .Values.signatures }}
-        checksum/signatures: {{ toYaml . | sha256sum | quote }}
+        {{- with $files }}
+        checksum/files: {{ . | sha256sum | quote }}
         {{- end }}
         {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
@@ -46,6 +49,11 @@ spec:
             {{- prepend .Values.extraArgs "serve" | toYaml | nindent 12 }}
           env:
             {{- include "rankwatch.environment" . | trim | nindent 12 }}
+          {{- with .Values.notifications.secretName }}
+          envFrom:
+            - secretRef:
+                name: {{ . | quote }}
+          {{- end }}
           ports:
             - name: http
               containerPort: 8080
@@ -73,8 +81,8 @@ spec:
           volumeMounts:
             - {name: data, mountPath: /data}
             - {name: tmp, mountPath: /tmp}
-            {{- if .Values.signatures }}
-            - {name: signatures, mountPath: /etc/rankwatch/signatures, readOnly: true}
+            {{- if $files }}
+            - {name: files, mountPath: /etc/rankwatch, readOnly: true}
             {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
@@ -92,8 +100,8 @@ spec:
           {{- end }}
         - name: tmp
           emptyDir: {}
-        {{- if .Values.signatures }}
-        - name: signatures
+        {{- if $files }}
+        - name: files
           configMap:
             name: {{ include "rankwatch.name" . }}
         {{- end }}

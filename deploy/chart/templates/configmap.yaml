@@ -1,8 +1,8 @@
-{{- with .Values.signatures -}}
+{{- with include "rankwatch.files" . -}}
 apiVersion: v1
 kind: ConfigMap
 metadata:
   {{- include "rankwatch.metadata" $ | nindent 2 }}
 data:
-  {{- toYaml . | nindent 2 }}
+  {{- . | nindent 2 }}
 {{- end }}
