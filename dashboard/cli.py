@@ -1,7 +1,6 @@
 """The `rankwatch` command. Each subcommand is imported only when it runs, so that the quick ones start quickly."""
 
 import importlib
-import os
 import sys
 
 import click
@@ -46,10 +45,6 @@ def _run() -> int:
         return _refuse(str(error))
     except click.Abort:
         return 130
-    except BrokenPipeError:
-        # The reader left. Python flushes once more on exit, so give it somewhere to write.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     return status if isinstance(status, int) else 0
 
 

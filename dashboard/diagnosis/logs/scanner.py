@@ -32,10 +32,10 @@ _DEBRIS = re.compile(
     re.VERBOSE,
 )
 _WORK = re.compile(
-    r"\b(step|epoch|iter|loss|batch|shard|it/s|s/it|done|saved|finished|complete|resum|retry|continu|skipping)|\d%",
+    r"\b(step|epoch|iter|loss|batch|shard|it/s|s/it|done|saved|finished|complete"
+    r"|resum|retry|continu|skipping|recover|falling back)|\d%",
     re.IGNORECASE,
 )
-_DIGIT = re.compile(r"\d")
 
 
 def scan(log: LogFacts, chunk: LogLines, catalogue: Catalogue) -> tuple[list[int], bool]:
@@ -175,4 +175,4 @@ def _is_debris(text: str) -> bool:
 
 
 def _weight(text: str) -> int:
-    return _FULL_WEIGHT if _WORK.search(text) else 1 if _DIGIT.search(text) else 0
+    return _FULL_WEIGHT if _WORK.search(text) else 1

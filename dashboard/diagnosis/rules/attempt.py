@@ -76,7 +76,7 @@ def _patience(scene: Scene, run: Run, own: Finding) -> float | None:
     elif (every := beat(run.log)) is not None:
         usual = 4 * max(every, pause)
     elif own.cause in ("application-error", "missing-program"):
-        usual = threshold or 10 * scene.settings.stall_after  # Healthy programs log these too, then work quietly.
+        usual = 2 * max(scene.settings.wait_grace, pause)  # Healthy programs log these too, then work quietly.
     else:
         usual = scene.settings.wait_grace
     return min(max(_SHORTEST_WAIT, usual), threshold or float("inf"))
