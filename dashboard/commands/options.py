@@ -2,16 +2,18 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, get_origin
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
 
 import click
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from dashboard.model.errors import UserError
-from dashboard.settings.base import Group
+from dashboard.settings.base import DURATION, Group
 
 _SHORT = {"namespace": "-n"}
+_UNITS = ((86400, "d"), (3600, "h"), (60, "m"))
 
 
 class _Listed(click.types.StringParamType):
@@ -26,14 +28,36 @@ def variable_name(field: str) -> str:
     return "RANKWATCH_" + field.upper()
 
 
+def shown_default(field: FieldInfo) -> str:
+    """As a user would type it; empty if there is none."""
+    default = field.get_default(call_default_factory=True)
+    if DURATION in field.metadata and isinstance(default, int | float):
+        size, unit = next(
+            ((size, unit) for size, unit in _UNITS if default >= 2 * size and not default % size), (1, "s")
+        )
+        return f"{default / size:g}{unit}"
+    return "on" if default is True else "" if default in (None, "", ()) or default is False else str(default)
+
+
+def _placeholder(name: str, field: FieldInfo) -> str:
+    if get_origin(field.annotation) is Literal:
+        return "|".join(get_args(field.annotation))
+    if DURATION in field.metadata:
+        return "DURATION"
+    if Path in (field.annotation, *get_args(field.annotation)):
+        return "PATH"
+    return "N" if field.annotation is int else name.rpartition("_")[2].upper()
+
+
 def _option(name: str, field: FieldInfo) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    flag, default = flag_name(name), field.get_default(call_default_factory=True)
-    shown = "" if default in (None, "", ()) or default is False else f"  [default: {default}]"
-    common: dict[str, Any] = {"envvar": variable_name(name), "help": f"{field.description}{shown}"}
+    flag, default = flag_name(name), shown_default(field)
+    help_text = f"{field.description}  [default: {default}]" if default else field.description
+    common: dict[str, Any] = {"envvar": variable_name(name), "help": help_text}
     if field.annotation is bool:
         return click.option(f"{flag}/--no-{flag[2:]}" if default else flag, name, is_flag=True, default=None, **common)
     flags = [flag, *([_SHORT[name]] if name in _SHORT else [])]
-    return click.option(*flags, name, type=_Listed(), multiple=get_origin(field.annotation) is tuple, **common)
+    repeatable = get_origin(field.annotation) is tuple
+    return click.option(*flags, name, type=_Listed(), multiple=repeatable, metavar=_placeholder(name, field), **common)
 
 
 def _build(group: type[Group], given: dict[str, Any]) -> Group:

@@ -11,7 +11,8 @@ def _seconds(value: Any) -> Any:
     return parse_duration(value) if isinstance(value, str) else value
 
 
-Seconds = Annotated[float, BeforeValidator(_seconds), Field(ge=0)]
+DURATION = BeforeValidator(_seconds)
+Seconds = Annotated[float, DURATION, Field(ge=0)]
 """Given as `90`, `15m` or `4h`."""
 
 
