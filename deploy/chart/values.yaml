@@ -91,8 +91,9 @@ notifications:
   # A Secret of yours whose keys become environment variables: those that the routes name in `url_env` and
   # `secret_env`, and RANKWATCH_WEBHOOK for one webhook that gets every incident.
   secretName: ""
-  # What the routes file lists under `routes`.
+  # The two parts of the routes file.
   routes: []
+  mentions: {}
   # Record each verdict as an Event on its job. This adds the right to create events.
   recordEvents: false
 

@@ -4,6 +4,8 @@ import pytest
 import yaml
 
 from dashboard.commands.serve import command as serve
+from dashboard.notify.routes import load_routes
+from dashboard.settings.notify import NotifySettings
 from dashboard.sources.kinds import KINDS
 from tests.support.chart import CHART, ROOT, helm, only, rendered
 from tests.support.cluster import Cluster
@@ -26,7 +28,7 @@ EVERYTHING = {
     "probe": {"enabled": True, "namespaces": ["team-a"]},
     "metrics": {"prometheusUrl": "http://prometheus.monitoring:9090"},
     "signatures": {"site.toml": "[[signature]]\n"},
-    "notifications": {"secretName": "hooks", "routes": [{"url_env": "TEAM_A"}], "recordEvents": True},
+    "notifications": {"secretName": "hooks", "routes": [{"name": "a", "url_env": "TEAM_A"}], "recordEvents": True},
     "networkPolicy": {"enabled": True, "from": [{"podSelector": {}}], "egress": [{"ports": [{"port": 443}]}]},
     "serviceMonitor": {"enabled": True, "labels": {"release": "prometheus"}},
     "nodeSelector": {"pool": "system"},
@@ -152,14 +154,17 @@ def test_the_ingress_and_the_server_agree_on_the_address():
     assert environment(objects)["RANKWATCH_OIDC_CLIENT_ID"] == "0123"
 
 
-def test_signatures_and_routes_are_mounted_and_a_change_restarts_the_pod():
+def test_signatures_and_routes_are_mounted_and_a_change_restarts_the_pod(tmp_path, monkeypatch):
     def marks(objects):
         return only(objects, "Deployment")["spec"]["template"]["metadata"]["annotations"]
 
     objects = rendered(EVERYTHING)
     files = only(objects, "ConfigMap")["data"]
     assert files["site.toml"] == EVERYTHING["signatures"]["site.toml"]
-    assert yaml.safe_load(files["routes.yaml"]) == {"routes": EVERYTHING["notifications"]["routes"]}
+    (tmp_path / "routes.yaml").write_text(files["routes.yaml"])
+    monkeypatch.setenv("TEAM_A", "https://hooks.example.com/a")
+    [route] = load_routes(NotifySettings(routes=tmp_path / "routes.yaml"))
+    assert route.url == "https://hooks.example.com/a"
     assert marks(objects) != marks(rendered(EVERYTHING | {"signatures": {}}))
 
 
