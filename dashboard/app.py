@@ -19,12 +19,17 @@ from dashboard.monitor.election import collect_when_elected
 from dashboard.monitor.monitor import Setup, collect
 from dashboard.monitor.probes import pass_on_probe_requests
 from dashboard.monitor.tasks import together
+from dashboard.notify.dispatch import Pace
+from dashboard.notify.letter import Letterhead
+from dashboard.notify.notifier import Notifier, make_notifier
+from dashboard.notify.routes import Route, load_routes
 from dashboard.server.http import listen, serve_http, until_signalled
 from dashboard.server.logs import set_up_logging
 from dashboard.settings.access import AccessSettings
 from dashboard.settings.cluster import ClusterSettings
 from dashboard.settings.diagnosis import DiagnosisSettings
 from dashboard.settings.inside import InsideSettings
+from dashboard.settings.notify import NotifySettings
 from dashboard.settings.store import LoggingSettings, StoreSettings
 from dashboard.settings.web import WebSettings
 from dashboard.sources.cluster.client import Client
@@ -42,7 +47,7 @@ from dashboard.web.app import create_app
 
 log = logging.getLogger(__name__)
 
-Work = Callable[[Store, Client], Coroutine[Any, Any, None]]
+Work = Callable[[Store, Client, "Settings"], Coroutine[Any, Any, None]]
 
 
 @dataclass(frozen=True)
@@ -52,17 +57,19 @@ class Settings:
     cluster: ClusterSettings = field(default_factory=ClusterSettings)
     diagnosis: DiagnosisSettings = field(default_factory=DiagnosisSettings)
     inside: InsideSettings = field(default_factory=InsideSettings)
+    notify: NotifySettings = field(default_factory=NotifySettings)
     store: StoreSettings = field(default_factory=StoreSettings)
     logging: LoggingSettings = field(default_factory=LoggingSettings)
 
 
 def serve_cluster(settings: Settings) -> None:
     """Until SIGTERM or Ctrl-C."""
+    routes = load_routes(settings.notify)
 
-    async def work(store: Store, client: Client) -> None:
+    async def work(store: Store, client: Client, settings: Settings) -> None:
         shared = store.database.file is None
         lease = Lease(client, settings.store.lease_name) if shared and settings.store.lease else None
-        collecting = collect_when_elected(store, lease, lambda: _watch(store, client, settings))
+        collecting = collect_when_elected(store, lease, lambda: _watch(store, client, settings, routes))
         await together(collecting, *([relay(store.database, store.changes)] if shared else []))
 
     _serve(settings, settings.store.database_url, work, load_first=False)
@@ -72,28 +79,37 @@ def serve_recording(
     source: Source, settings: Settings, *, mode: Mode, label: str = "", recording: Recording | None = None
 ) -> None:
     """Over a temporary database, so that it never mixes with real history. A `recording` stops the clock."""
+    routes = load_routes(settings.notify)
 
-    async def work(store: Store, _client: Client) -> None:
-        setup = Setup([source], settings.diagnosis, CollectorStatus(mode=mode, label=label), Clock(recording))
-        await collect(store, Recorder(store, settings.store.log_lines), setup)
+    async def work(store: Store, client: Client, settings: Settings) -> None:
+        notifier = _notifier(store, client, settings, routes, replay=True)
+        status, chores = CollectorStatus(mode=mode, label=label), [notifier.dispatcher.run]
+        setup = Setup([source], settings.diagnosis, status, Clock(recording), chores=chores)
+        await collect(store, Recorder(store, settings.store.log_lines, [notifier.intake]), setup)
 
     with tempfile.TemporaryDirectory(prefix="rankwatch-") as folder:
         _serve(settings, f"sqlite:///{folder}/{mode}.db", work, load_first=True)
 
 
-async def _watch(store: Store, client: Client, settings: Settings) -> None:
+async def _watch(store: Store, client: Client, settings: Settings, routes: list[Route]) -> None:
     """One term as the collector of a live cluster."""
-    inside, recorder = settings.inside, Recorder(store, settings.store.log_lines)
+    notifier = await asyncio.to_thread(_notifier, store, client, settings, routes, replay=False)
+    inside, recorder = settings.inside, Recorder(store, settings.store.log_lines, [notifier.intake])
     sources: list[Source] = [
         ClusterSource(client, namespaces=settings.cluster.namespace),
         MetricsSource(client, inside),
     ]
-    chores = [Retention(store, settings.store).run]
+    chores = [Retention(store, settings.store).run, notifier.dispatcher.run]
     if inside.probe:
         sources.append(probe := ProbeSource(client))
         chores.append(lambda: pass_on_probe_requests(store, recorder, probe.request))
     status = CollectorStatus(probe=inside.probe, metrics=inside.metrics_api or bool(inside.prometheus_url))
     await collect(store, recorder, Setup(sources, settings.diagnosis, status, chores=chores))
+
+
+def _notifier(store: Store, client: Client, settings: Settings, routes: list[Route], *, replay: bool) -> Notifier:
+    head = Letterhead(settings.web.base_url, settings.notify.owner_label, replay)
+    return make_notifier(store, client, routes, head, settings.notify.notify_after, Pace())
 
 
 def _serve(settings: Settings, database: str, work: Work, *, load_first: bool) -> None:
@@ -102,7 +118,7 @@ def _serve(settings: Settings, database: str, work: Work, *, load_first: bool) -
     Tracker(settings.diagnosis)  # A replica that is not the collector yet must refuse bad signatures too.
     with (
         listen(settings.web.host, settings.web.port) as listener,
-        open_store(database, settings.store.backup_dir) as store,
+        open_store(database, settings.store.backup_dir, settings.notify.owner_label) as store,
     ):
         web = settings.web.model_copy(update={"port": listener.getsockname()[1]})
         _tune_interpreter()
@@ -121,7 +137,7 @@ async def _run(settings: Settings, store: Store, listener: socket.socket, work: 
             _announce(settings.web, None if load_first else store)
             await serve_http(app, listener, store.changes.end)
 
-        await together(serve(), work(store, client))
+        await together(serve(), work(store, client, settings))
 
 
 def _announce(web: WebSettings, kept_in: Store | None) -> None:

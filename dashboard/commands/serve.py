@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from dashboard.commands.moment import parse_at
 from dashboard.commands.options import with_settings
@@ -12,6 +13,7 @@ from dashboard.settings.access import AccessSettings
 from dashboard.settings.cluster import ClusterSettings
 from dashboard.settings.diagnosis import DiagnosisSettings
 from dashboard.settings.inside import InsideSettings
+from dashboard.settings.notify import NotifySettings
 from dashboard.settings.store import LoggingSettings, StoreSettings
 from dashboard.settings.web import WebSettings
 
@@ -27,6 +29,7 @@ from dashboard.settings.web import WebSettings
     diagnosis=DiagnosisSettings,
     inside=InsideSettings,
     access=AccessSettings,
+    notify=NotifySettings,
     logging=LoggingSettings,
 )
 def command(replay: tuple[str, ...], at: str | None, more: tuple[str, ...], **groups: Any) -> None:
@@ -44,7 +47,14 @@ def command(replay: tuple[str, ...], at: str | None, more: tuple[str, ...], **gr
     if not replay:
         serve_cluster(Settings(**groups))
         return
-    paths = [*replay, *more]
+    paths, groups["notify"] = [*replay, *more], _for_a_replay(groups["notify"])
     saved = read_paths(paths, until=parse_at(at))
     label = ", ".join(Path(path).name or path for path in paths[:3]) + ", …" * (len(paths) > 3)
     serve_recording(ReplaySource(saved), Settings(**groups), mode="replay", label=label, recording=saved)
+
+
+def _for_a_replay(notify: NotifySettings) -> NotifySettings:
+    """Old incidents go only to receivers that this very command names, never to those in the environment."""
+    source_of = click.get_current_context().get_parameter_source
+    inherited = [name for name in ("webhook", "routes") if source_of(name) is not ParameterSource.COMMANDLINE]
+    return NotifySettings(**notify.model_dump(exclude={"record_events", *inherited}))

@@ -151,6 +151,10 @@ class Overview(msgspec.Struct, kw_only=True):
     gpus: float = 0
     """Held now."""
 
+    @property
+    def over(self) -> bool:
+        return self.state in ("failed", "succeeded") or self.deleted_at is not None
+
 
 class Report(Overview, kw_only=True):
     ranks: list[Rank] = []

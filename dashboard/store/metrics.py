@@ -18,7 +18,7 @@ from dashboard.model.units import utcnow
 from dashboard.store.errors import Unavailable
 from dashboard.store.reads.visibility import visible
 from dashboard.store.store import Store
-from dashboard.store.tables import JOB
+from dashboard.store.tables import JOB, OUTBOX
 from dashboard.store.writes.jobs import ATTENTION_OF_DELETED
 
 METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -57,6 +57,7 @@ class _Stored(Collector):
         yield blind
         try:
             yield self._jobs()
+            yield self._outbox()
         except Unavailable:
             return
 
@@ -70,3 +71,11 @@ class _Stored(Collector):
         for labels, count in counts.items():
             jobs.add_metric(labels, count)
         return jobs
+
+    def _outbox(self) -> Metric:
+        with self._store.database.reading() as connection:
+            oldest = connection.scalar(select(func.min(OUTBOX.c.queued_at)).where(OUTBOX.c.state == "pending"))
+        age = (utcnow() - oldest).total_seconds() if oldest else 0
+        return GaugeMetricFamily(
+            "rankwatch_outbox_oldest_seconds", "How long the oldest unsent message has waited.", age
+        )

@@ -21,6 +21,7 @@ from dashboard.store.status import open_gaps
 from dashboard.store.store import Store
 from dashboard.store.tables import COLLECTOR, FACTS, GAP, JOB, PERIOD, PROBE_REQUEST
 from dashboard.store.writes.attempts import write_attempts, write_histories
+from dashboard.store.writes.faults import write_faults
 from dashboard.store.writes.incidents import IncidentChange, IncidentHook, write_incidents
 from dashboard.store.writes.jobs import write_namespaces, write_reports
 from dashboard.store.writes.logs import write_logs
@@ -131,7 +132,9 @@ class Recorder:
         write_reports(connection, reports, now)
         write_attempts(connection, reports)
         write_histories(connection, {uid: change.histories for uid, change in jobs.items() if change.histories})
-        for change in write_incidents(connection, reports, now):
+        incidents = write_incidents(connection, reports, now)
+        write_faults(connection, reports, incidents, now)
+        for change in incidents:
             for hook in self._on_incident:
                 self._call(hook, connection, change)
         for closed in in_parts([uid for uid, change in jobs.items() if change.closed]):

@@ -19,7 +19,8 @@ class JobFilter(msgspec.Struct, frozen=True, kw_only=True):
     causes: tuple[str, ...] = ()
     q: str = ""
     """Words that must all stand in the namespace, name, cause, culprits or summary, in any case."""
-    label: tuple[str, str] | None = None
+    owners: tuple[str, ...] = ()
+    """Values of the owner label."""
 
 
 class JobPage(msgspec.Struct):

@@ -1,6 +1,6 @@
 """How the collector is doing, as every replica can read it."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import msgspec
 from sqlalchemy import Connection, select
@@ -25,3 +25,8 @@ def read_status(connection: Connection) -> CollectorStatus:
     status.heartbeat, status.blind = row.heartbeat, open_gaps(connection)
     status.alive = row.heartbeat is not None and utcnow() - row.heartbeat < _ALIVE_FOR
     return status
+
+
+def read_clock(connection: Connection) -> datetime | None:
+    """The time that a replay is judged at."""
+    return msgspec.json.decode(connection.scalars(select(COLLECTOR.c.status)).one(), type=CollectorStatus).clock

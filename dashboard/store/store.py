@@ -15,16 +15,20 @@ from dashboard.model.objects import Pod
 from dashboard.model.observations import Observation
 from dashboard.model.report import Report
 from dashboard.model.units import utcnow
+from dashboard.settings.notify import OWNER_LABEL
 from dashboard.store.changes import Changes, Notice, announce
 from dashboard.store.database import Database
 from dashboard.store.errors import Unavailable
 from dashboard.store.opening import opened
+from dashboard.store.reads.findings import FindingsCache
 from dashboard.store.reads.history import History
 from dashboard.store.reads.jobs import Jobs
 from dashboard.store.reads.logs import Logs
+from dashboard.store.reads.nodes import Nodes
 from dashboard.store.reads.objects import Objects
 from dashboard.store.reads.story import story
 from dashboard.store.reads.visibility import check_logs
+from dashboard.store.reads.waste import Wastes
 from dashboard.store.results import CollectorStatus
 from dashboard.store.sql import put
 from dashboard.store.status import read_status
@@ -39,9 +43,12 @@ _MOST_PROBED = 64
 class Store:
     """Reads block, and are safe from any thread. Every write runs on the one writer thread."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, owner_label: str) -> None:
         self.database = database
-        self.jobs = Jobs(database)
+        self.findings = FindingsCache(owner_label)
+        self.jobs = Jobs(database, self.findings, owner_label)
+        self.nodes = Nodes(database, self.findings)
+        self.waste = Wastes(database)
         self.history = History(database)
         self.logs = Logs(database)
         self.objects = Objects(database)
@@ -114,9 +121,9 @@ def _hosts(report: Report, only: str | None) -> list[str]:
 
 
 @contextmanager
-def open_store(url: str, backup_dir: Path | None = None) -> Iterator[Store]:
+def open_store(url: str, backup_dir: Path | None = None, owner_label: str = OWNER_LABEL) -> Iterator[Store]:
     """Make or upgrade the database. `backup_dir` takes the copy that is made before an upgrade."""
     with opened(url, backup_dir) as database:
-        store = Store(database)
+        store = Store(database, owner_label)
         with store.writer:
             yield store

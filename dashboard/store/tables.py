@@ -195,6 +195,54 @@ class PeriodRow(SQLModel, table=True):
     gpus: float
 
 
+class FaultRow(SQLModel, table=True):
+    """A failed attempt (`incident` is 0), or the beginning of an incident (`attempt` is 0)."""
+
+    __tablename__ = "fault"
+    __table_args__ = (Index("ix_fault_cause", "cause", "at", "own_doing", "node"),)
+    job_uid: str = _key(Words)
+    incident: int = _key(Count)
+    attempt: int = _key(Count)
+    at: datetime = _column(Moment)
+    cause: str = _column(Words)
+    node: str = _column(Words)
+    own_doing: bool
+    """The evidence clears the node and the cluster."""
+    repeat: bool
+    """An incident about an attempt that has a row of its own."""
+
+
+class OutboxRow(SQLModel, table=True):
+    """One message on one route. The row stays, without its content, as the record of what became of it."""
+
+    __tablename__ = "outbox"
+    __table_args__ = (Index("ix_outbox_due", "state", "route", "due_at"),)
+    job_uid: str = _key(Words)
+    route: str = _key(Words)
+    incident: int = _key(Count)
+    step: int = _key(Count)
+    id: str = _column(Words, index=True)
+    state: str = _column(Words)
+    queued_at: datetime = _column(Moment)
+    due_at: datetime = _column(Moment)
+    """When it is tried next, or was sent."""
+    tries: int = _column(Count)
+    problem: str = _column(Words)
+    settled: bool
+    """Its content will not change any more."""
+    final: bool
+    """It is an opening that tells of the job's end too, so no closing follows."""
+    message: bytes = _column(LargeBinary)
+
+
+class MuteRow(SQLModel, table=True):
+    __tablename__ = "mute"
+    job_uid: str = _key(Words)
+    incident: int = _key(Count)
+    muted_by: str = _column(Words)
+    at: datetime = _column(Moment)
+
+
 class StreamRow(SQLModel, table=True):
     """The log of one run of one container."""
 
@@ -267,6 +315,9 @@ ATTEMPT_NODE = _table(AttemptNodeRow)
 TRANSITION = _table(TransitionRow)
 INCIDENT = _table(IncidentRow)
 PERIOD = _table(PeriodRow)
+FAULT = _table(FaultRow)
+OUTBOX = _table(OutboxRow)
+MUTE = _table(MuteRow)
 STREAM = _table(StreamRow)
 LINE = _table(LineRow)
 PROBE_REQUEST = _table(ProbeRequestRow)

@@ -5,10 +5,14 @@ from typing import Annotated
 from fastapi import Depends, Query
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from dashboard.fleet.names import own_labels
 from dashboard.model.report import Cause, JobState
 from dashboard.store.results import JobFilter, LogFilter
+from dashboard.web.access import CurrentViewer
 
 _LARGEST = 2**31 - 1
+ME = "@me"
+"""No label can have this value."""
 
 RankNumber = Annotated[int | None, Query(ge=0, le=_LARGEST, description="Only this rank.")]
 AttemptNumber = Annotated[int | None, Query(ge=1, le=_LARGEST, description="Only this attempt, counted from 1.")]
@@ -17,12 +21,15 @@ Cursor = Annotated[str | None, Query(description="The `next` of the page before.
 
 
 async def _job_filter(
+    viewer: CurrentViewer,
     namespace: Annotated[tuple[str, ...], Query(max_length=100, description="Only these namespaces.")] = (),
     state: Annotated[tuple[JobState, ...], Query(max_length=100, description="Only these true states.")] = (),
     cause: Annotated[tuple[Cause, ...], Query(max_length=100, description="Only these causes.")] = (),
     q: Search = "",
+    owner: Annotated[tuple[str, ...], Query(max_length=100, description="Only these owners. `@me` is you.")] = (),
 ) -> JobFilter:
-    return JobFilter(namespaces=namespace, states=state, causes=cause, q=q)
+    owners = (*owner, *own_labels(viewer.name)) if ME in owner else owner
+    return JobFilter(namespaces=namespace, states=state, causes=cause, q=q, owners=owners)
 
 
 async def _log_filter(

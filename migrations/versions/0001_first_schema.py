@@ -44,6 +44,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job_uid", "part"),
     )
     op.create_table(
+        "fault",
+        sa.Column("job_uid", sa.Text(), nullable=False),
+        sa.Column("incident", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("attempt", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("node", sa.Text(), nullable=False),
+        sa.Column("own_doing", sa.Boolean(), nullable=False),
+        sa.Column("repeat", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("job_uid", "incident", "attempt"),
+    )
+    op.create_index("ix_fault_cause", "fault", ["cause", "at", "own_doing", "node"])
+    op.create_table(
         "gap",
         sa.Column("what", sa.Text(), nullable=False),
         sa.Column("namespace", sa.Text(), nullable=False),
@@ -135,6 +148,14 @@ def upgrade() -> None:
     )
     op.create_index("ix_log_stream_key", "log_stream", ["job_uid", "key"], unique=True)
     op.create_table(
+        "mute",
+        sa.Column("job_uid", sa.Text(), nullable=False),
+        sa.Column("incident", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("muted_by", sa.Text(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("job_uid", "incident"),
+    )
+    op.create_table(
         "namespace",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("uid", sa.Text(), nullable=False),
@@ -154,6 +175,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job_uid", "position"),
     )
     op.create_index("ix_observation_subject", "observation", ["job_uid", "kind", "subject", "position"])
+    op.create_table(
+        "outbox",
+        sa.Column("job_uid", sa.Text(), nullable=False),
+        sa.Column("route", sa.Text(), nullable=False),
+        sa.Column("incident", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("step", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("queued_at", sa.BigInteger(), nullable=False),
+        sa.Column("due_at", sa.BigInteger(), nullable=False),
+        sa.Column("tries", sa.BigInteger(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=False),
+        sa.Column("settled", sa.Boolean(), nullable=False),
+        sa.Column("final", sa.Boolean(), nullable=False),
+        sa.Column("message", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("job_uid", "route", "incident", "step"),
+    )
+    op.create_index("ix_outbox_due", "outbox", ["state", "route", "due_at"])
+    op.create_index("ix_outbox_id", "outbox", ["id"])
     op.create_table(
         "period",
         sa.Column("job_uid", sa.Text(), nullable=False),

@@ -46,13 +46,15 @@ def test_a_made_up_cursor_is_refused(store, cursor):
 
 def test_filters_and_counts(store, writer):
     writer.reports(
-        report("a", "failing", verdict=verdict("crash", "Rank 3 hit 100% of Ämter."), labels={"owner": "ann"}),
-        report("b", labels={"owner": "bo"}),
+        report(
+            "a", "failing", verdict=verdict("crash", "Rank 3 hit 100% of Ämter."), labels={"rankwatch/owner": "ann"}
+        ),
+        report("b", labels={"rankwatch/owner": "bo"}),
         report("c_1", namespace="other"),
     )
     assert listed(store, namespaces=("other",)) == ["c_1"]
     assert listed(store, states=("failing", "failed")) == listed(store, causes=("crash",)) == ["a"]
-    assert listed(store, label=("owner", "bo")) == ["b"]
+    assert listed(store, owners=("bo",)) == ["b"]
     assert listed(store, q="ämter RANK") == listed(store, q="%") == ["a"]
     assert listed(store, q="_") == ["c_1"]
     assert listed(store, q="\0 \ud800") == listed(store, namespaces=("\0",)) == []

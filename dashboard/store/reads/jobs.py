@@ -9,6 +9,7 @@ from dashboard.store.columns import Count, Words
 from dashboard.store.database import Database
 from dashboard.store.errors import NotFound
 from dashboard.store.reads.cursors import decode_cursor, encode_cursor
+from dashboard.store.reads.findings import FindingsCache
 from dashboard.store.reads.visibility import find_job, logs_visible, rights_in, visible
 from dashboard.store.results import JobFilter, JobPage
 from dashboard.store.sql import AnyRow, AnySelect, rows_of, unindexed
@@ -22,13 +23,14 @@ _OVERVIEW = msgspec.json.Decoder(Overview)
 
 
 class Jobs:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, findings: FindingsCache, owner_label: str) -> None:
+        self._database, self._findings = database, findings
+        self._owned = select(LABEL.c.job_uid).where(LABEL.c.key == owner_label)
 
     def page(self, viewer: Viewer, wanted: JobFilter, *, limit: int = 50, cursor: str | None = None) -> JobPage:
         """What needs attention comes first, deleted jobs last, and the newest first among equals."""
         limit = max(1, min(limit, _MOST_JOBS))
-        query = select(*_ORDER, JOB.c.former).where(*_matching(viewer, wanted))
+        query = select(*_ORDER, JOB.c.former).where(*self._matching(viewer, wanted))
         if wanted.states:
             query = query.where(unindexed(JOB.c.state).in_(wanted.states))
         if cursor:
@@ -37,13 +39,14 @@ class Jobs:
             query = query.where(tuple_(*_ORDER) > after)
         with self._database.reading() as connection:
             rows = connection.execute(query.order_by(*_ORDER).limit(limit + 1)).all()
-            jobs = _overviews(connection, viewer, list(rows[:limit]))
+            findings = self._findings.current(connection)
+            jobs = [findings.added_to(job) for job in _overviews(connection, viewer, list(rows[:limit]))]
         return JobPage(jobs, encode_cursor(tuple(rows[limit - 1][:3])) if len(rows) > limit else None)
 
     def counts(self, viewer: Viewer, wanted: JobFilter) -> dict[JobState, int]:
         """By state, whichever states the filter names."""
         state = unindexed(JOB.c.state) if wanted.q else JOB.c.state
-        query = select(state, func.count()).where(*_matching(viewer, wanted)).group_by(state)
+        query = select(state, func.count()).where(*self._matching(viewer, wanted)).group_by(state)
         with self._database.reading() as connection:
             return {row[0]: row[1] for row in connection.execute(query)}
 
@@ -52,6 +55,14 @@ class Jobs:
 
     def causes(self, viewer: Viewer) -> list[str]:
         return self._distinct(viewer, JOB.c.cause)
+
+    def owners(self, viewer: Viewer) -> list[str]:
+        query = self._owned.with_only_columns(LABEL.c.value).join_from(LABEL, JOB, JOB.c.uid == LABEL.c.job_uid)
+        with self._database.reading() as connection:
+            owners = connection.scalars(
+                query.where(visible(viewer)).distinct().order_by(LABEL.c.value).limit(_MOST_JOBS)
+            )
+            return list(filter(None, owners))
 
     def _distinct(self, viewer: Viewer, column: ColumnElement[str]) -> list[str]:
         with self._database.reading() as connection:
@@ -74,6 +85,8 @@ class Jobs:
             report = msgspec.json.decode(body, type=Report)
             if report.attempts and len(report.attempts) < report.attempts[-1].number:
                 _add_earlier_attempts(connection, report)
+            if report.verdict:
+                report = self._findings.current(connection).added_to(report)
         return for_viewer(report, rights_in(viewer, job))
 
     def namesakes(self, viewer: Viewer, namespace: str, name: str, limit: int = 20) -> list[Overview]:
@@ -85,24 +98,22 @@ class Jobs:
         with self._database.reading() as connection:
             return bool(find_job(connection, viewer, uid).reads_logs)
 
+    def _matching(self, viewer: Viewer, wanted: JobFilter) -> list[ColumnElement[bool]]:
+        conditions = [visible(viewer)]
+        if wanted.namespaces:
+            conditions.append(JOB.c.namespace.in_(wanted.namespaces))
+        if wanted.causes:
+            conditions.append(JOB.c.cause.in_(wanted.causes))
+        if wanted.owners:
+            conditions.append(JOB.c.uid.in_(self._owned.where(LABEL.c.value.in_(wanted.owners))))
+        readable = case((logs_visible(viewer), func.coalesce(JOB.c.log_words, JOB.c.words)), else_=JOB.c.words)
+        words = wanted.q.lower().split()[:_MOST_WORDS]
+        return conditions + [readable.contains(word[:_LONGEST_WORD], autoescape=True) for word in words]
+
 
 def _named(viewer: Viewer, namespace: str, name: str) -> AnySelect:
     query = select(JOB.c.uid, JOB.c.former).where(JOB.c.namespace == namespace, JOB.c.name == name, visible(viewer))
     return query.order_by(*_NEWEST_FIRST)
-
-
-def _matching(viewer: Viewer, wanted: JobFilter) -> list[ColumnElement[bool]]:
-    conditions = [visible(viewer)]
-    if wanted.namespaces:
-        conditions.append(JOB.c.namespace.in_(wanted.namespaces))
-    if wanted.causes:
-        conditions.append(JOB.c.cause.in_(wanted.causes))
-    if wanted.label:
-        key, value = wanted.label
-        conditions.append(JOB.c.uid.in_(select(LABEL.c.job_uid).where(LABEL.c.key == key, LABEL.c.value == value)))
-    readable = case((logs_visible(viewer), func.coalesce(JOB.c.log_words, JOB.c.words)), else_=JOB.c.words)
-    words = wanted.q.lower().split()[:_MOST_WORDS]
-    return conditions + [readable.contains(word[:_LONGEST_WORD], autoescape=True) for word in words]
 
 
 def _overviews(connection: Connection, viewer: Viewer, jobs: list[AnyRow]) -> list[Overview]:

@@ -16,8 +16,11 @@ from dashboard.store.tables import INCIDENT
 class IncidentChange(msgspec.Struct):
     """Its text has not been through `for_viewer`."""
 
-    kind: Literal["opened", "changed", "cleared"]
-    """`changed`: the cause, the confidence or the culprits are others than before."""
+    kind: Literal["opened", "changed", "cleared", "ended"]
+    """`changed`: the cause, the confidence or the culprits are others than before.
+
+    `ended`: the job is over and keeps its verdict. It comes again with each later report.
+    """
     incident: Incident
     report: Report
     at: datetime
@@ -36,11 +39,13 @@ def write_incidents(connection: Connection, reports: Mapping[str, Report], now: 
         last, verdict = newest.get(uid), report.verdict
         if last and last.cleared_at is None:
             earlier = msgspec.json.decode(last.verdict, type=Verdict)
-            if verdict == earlier:
-                continue
             incident = Incident(last.number, last.opened_at, None if verdict else now, verdict or earlier)
             if verdict is None or _gist(verdict) != _gist(earlier):
                 changes.append(IncidentChange("changed" if verdict else "cleared", incident, report, now))
+            if verdict and report.over:
+                changes.append(IncidentChange("ended", incident, report, now))
+            if verdict == earlier:
+                continue
         elif verdict:
             incident = Incident(last.number + 1 if last else 1, now, None, verdict)
             changes.append(IncidentChange("opened", incident, report, now))
@@ -53,4 +58,4 @@ def write_incidents(connection: Connection, reports: Mapping[str, Report], now: 
 
 
 def _gist(verdict: Verdict) -> tuple[object, ...]:
-    return verdict.cause, verdict.confidence, verdict.culprit_ranks, verdict.culprit_pods
+    return verdict.cause, verdict.confidence, verdict.culprit_ranks, verdict.culprit_pods, verdict.culprit_nodes

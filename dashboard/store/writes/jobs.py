@@ -6,6 +6,7 @@ from datetime import datetime
 import msgspec
 from sqlalchemy import Connection, or_, select, update
 
+from dashboard.fleet.waste import trouble_began
 from dashboard.model.access import Viewer, text_for
 from dashboard.model.objects import Meta
 from dashboard.model.report import JobState, Report
@@ -115,8 +116,13 @@ def _write_periods(connection: Connection, reports: Mapping[str, Report], now: d
             continue
         # A hang is told only after a long silence, but the GPUs were idle from its start.
         began = verdict.since if verdict and not (last and last.cause) else None
-        if not report.gpus:
-            began = report.ended_at or report.deleted_at or began
+        if not last:
+            began = trouble_began(report)
+        if not report.gpus or report.over:
+            ended = report.ended_at or report.deleted_at
+            if not last and cause and began and ended and began < ended <= now:
+                rows.append({"job_uid": uid, "started_at": began, "ended_at": ended, **_unseen_trouble(report, cause)})
+            began = ended or began
         start = min(began or now, now)
         if last and start > last.started_at:
             rows.append({**last._asdict(), "ended_at": start})
@@ -125,3 +131,12 @@ def _write_periods(connection: Connection, reports: Mapping[str, Report], now: d
         held = {"state": report.state, "cause": cause, "gpus": report.gpus}
         rows.append({"job_uid": uid, "started_at": start, "ended_at": None, **held})
     put(connection, PERIOD, rows)
+
+
+def _unseen_trouble(report: Report, cause: str) -> Values:
+    """How a job stood before its end, if it had ended when it was first seen. Pods that are gone count for nothing."""
+    gpus = sum({pod.name: pod.gpus for pod in report.pods if pod.node}.values())
+    state = report.last_state or (
+        "stalled" if cause == "hang" else "failing" if report.state == "failed" else "running"
+    )
+    return {"state": state, "cause": cause, "gpus": gpus}

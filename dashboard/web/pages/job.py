@@ -6,6 +6,7 @@ from dashboard.model.report import Attempt, Report
 from dashboard.store.results import LogFilter
 from dashboard.web.context import Ctx, NamedJob
 from dashboard.web.filters import AttemptNumber
+from dashboard.web.fleet.across import look_across
 from dashboard.web.inside import MayProbe, look_inside
 from dashboard.web.pages.frame import chosen_attempt, job_page, telling_attempt
 from dashboard.web.pages.logs import last_lines
@@ -38,6 +39,7 @@ def overview(ctx: Ctx, job: NamedJob, may_probe: MayProbe, attempt: AttemptNumbe
         ctx,
         job,
         "job/overview.html",
+        across=look_across(ctx, job),
         chosen=chosen,
         shown=shown,
         attempts=attempts,

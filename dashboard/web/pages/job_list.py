@@ -36,4 +36,5 @@ def job_list(ctx: Ctx, wanted: WantedJobs, cursor: Cursor = None) -> Response:
         counts=[(state, counts.get(state, 0)) for state in _STATES if counts.get(state) or state in wanted.states],
         namespaces=jobs.namespaces(ctx.viewer),
         causes=jobs.causes(ctx.viewer),
+        owners=jobs.owners(ctx.viewer),
     )

@@ -15,7 +15,21 @@ from dashboard.web.context import Ctx
 
 router = APIRouter(include_in_schema=False)
 
-_FIRST = ("use", "causes", "cli", "files", "lint", "probe", "api", "install", "security", "settings", "operations")
+_FIRST = (
+    "use",
+    "causes",
+    "cli",
+    "files",
+    "lint",
+    "probe",
+    "fleet",
+    "notifications",
+    "api",
+    "install",
+    "security",
+    "settings",
+    "operations",
+)
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 _PAGE_LINK = re.compile(r"(?:\./)?([\w-]+)\.md(#.*)?")
 

@@ -1,0 +1,1 @@
+"""What only several jobs together can show. Pure: no clock, no database."""

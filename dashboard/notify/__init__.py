@@ -1,0 +1,1 @@
+"""Tells people of incidents: by webhook, in a chat, or as an Event on the job."""

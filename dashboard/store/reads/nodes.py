@@ -1,0 +1,111 @@
+"""The failures that began on each node, against how much ran there. Every count is of the viewer's own jobs."""
+
+from datetime import datetime
+
+import msgspec
+from sqlalchemy import func, select, union
+
+from dashboard.fleet.suspects import NODE_CAUSES
+from dashboard.model.access import Viewer
+from dashboard.store.database import Database
+from dashboard.store.reads.findings import FindingsCache, active_since, window_start
+from dashboard.store.reads.visibility import visible
+from dashboard.store.sql import rows_of
+from dashboard.store.tables import ATTEMPT_NODE, FAULT, JOB
+
+_MOST_FAILURES = 200
+
+
+class NodeHealth(msgspec.Struct):
+    name: str
+    suspect: bool
+    """Different jobs, of any tenant, fail here more often than chance explains, for causes that a node can have."""
+    jobs: int
+    """That ran here."""
+    failures: int = 0
+    """That began here, of any cause. Each failed attempt counts."""
+    failed_jobs: int = 0
+    causes: dict[str, int] = {}
+    last_failure_at: datetime | None = None
+
+
+class SharedFailure(msgspec.Struct):
+    """Unrelated jobs failed alike at the same time."""
+
+    cause: str
+    start: datetime
+    end: datetime
+    jobs: int
+
+
+class NodeList(msgspec.Struct):
+    since: datetime
+    nodes: list[NodeHealth]
+    """Suspects first, then by the number of jobs that failed there."""
+    outages: list[SharedFailure]
+    """Newest first."""
+
+
+class NodeFailure(msgspec.Struct):
+    """One job's failures of one cause on one node."""
+
+    node: str
+    namespace: str
+    name: str
+    uid: str
+    cause: str
+    failures: int
+    last_at: datetime
+    counted: bool
+    """It could be the node's doing, so it counts towards suspicion."""
+
+
+class NodeFailures(msgspec.Struct):
+    failures: list[NodeFailure]
+    """The newest 200."""
+
+
+class Nodes:
+    def __init__(self, database: Database, findings: FindingsCache) -> None:
+        self._database, self._findings = database, findings
+
+    def all(self, viewer: Viewer) -> NodeList:
+        with self._database.reading() as connection:
+            since, findings = window_start(connection), self._findings.current(connection)
+            own = select(JOB.c.uid).where(visible(viewer), active_since(since))
+            began = (FAULT.c.job_uid.in_(own), FAULT.c.at >= since, FAULT.c.node != "", ~FAULT.c.repeat)
+            seated = select(ATTEMPT_NODE.c.node, ATTEMPT_NODE.c.job_uid).where(ATTEMPT_NODE.c.job_uid.in_(own))
+            stays = union(seated, select(FAULT.c.node, FAULT.c.job_uid).where(*began)).subquery().c
+            ran = connection.execute(select(stays.node, func.count()).group_by(stays.node))
+            nodes = {name: NodeHealth(name, name in findings.suspects, jobs) for name, jobs in ran}
+            totals = select(FAULT.c.node, func.count(), func.count(FAULT.c.job_uid.distinct()), func.max(FAULT.c.at))
+            for name, failures, jobs, last in connection.execute(totals.where(*began).group_by(FAULT.c.node)):
+                nodes[name].failures, nodes[name].failed_jobs, nodes[name].last_failure_at = failures, jobs, last
+            causes = select(FAULT.c.node, FAULT.c.cause, func.count()).group_by(FAULT.c.node, FAULT.c.cause)
+            for name, cause, count in connection.execute(causes.where(*began).order_by(func.count().desc(), "cause")):
+                nodes[name].causes[cause] = count
+            struck = {uid for outage in findings.outages for uid in outage.job_uids}
+            seen = {row.uid for row in rows_of(connection, select(JOB.c.uid).where(visible(viewer)), JOB.c.uid, struck)}
+        shared = [
+            SharedFailure(outage.cause, outage.start, outage.end, jobs)
+            for outage in reversed(findings.outages)
+            if (jobs := len(outage.job_uids & seen))
+        ]
+        order = sorted(nodes.values(), key=lambda n: (not n.suspect, -n.failed_jobs, -n.failures, len(n.name), n.name))
+        return NodeList(since, order, shared)
+
+    def failures(self, viewer: Viewer, node: str) -> NodeFailures:
+        """On that node, or with no name on any."""
+        each = (FAULT.c.node, JOB.c.namespace, JOB.c.name, JOB.c.uid, FAULT.c.cause, FAULT.c.own_doing)
+        query = select(*each, func.count(), func.max(FAULT.c.at)).join_from(FAULT, JOB, FAULT.c.job_uid == JOB.c.uid)
+        query = query.group_by(*each).order_by(func.max(FAULT.c.at).desc(), JOB.c.uid).limit(_MOST_FAILURES)
+        with self._database.reading() as connection:
+            named = FAULT.c.node == node if node else FAULT.c.node != ""
+            here = (named, FAULT.c.at >= window_start(connection), ~FAULT.c.repeat, visible(viewer))
+            rows = connection.execute(query.where(*here)).all()
+        return NodeFailures(
+            [
+                NodeFailure(where, namespace, name, uid, cause, count, last, cause in NODE_CAUSES and not own_doing)
+                for where, namespace, name, uid, cause, own_doing, count, last in rows
+            ]
+        )

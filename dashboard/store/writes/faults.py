@@ -1,0 +1,47 @@
+"""The failures of all jobs in one narrow table, from which nodes and outages are judged."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from sqlalchemy import Connection, bindparam, delete
+
+from dashboard.fleet.faults import clears_the_cluster, node_of
+from dashboard.model.report import Attempt, Report, Verdict
+from dashboard.store.sql import Values, put
+from dashboard.store.tables import FAULT
+from dashboard.store.writes.incidents import IncidentChange
+
+_USUAL_AT_LAUNCH = ("dns", "ssh-unreachable", "exec-failed")
+"""First attempts often fail so while workers come up. They count only if they last, and so become an incident."""
+
+
+def write_faults(
+    connection: Connection, reports: Mapping[str, Report], changes: Sequence[IncidentChange], now: datetime
+) -> None:
+    listed = [{"uid": uid, "first": report.attempts[0].number} for uid, report in reports.items() if report.attempts]
+    if listed:
+        stale = (FAULT.c.job_uid == bindparam("uid"), FAULT.c.incident == 0, FAULT.c.attempt >= bindparam("first"))
+        connection.execute(delete(FAULT).where(*stale), listed)
+    rows = [
+        _row(uid, 0, attempt.number, verdict, verdict.since or attempt.ended_at or now, repeat=False)
+        for uid, report in reports.items()
+        for attempt in report.attempts
+        if (verdict := _failure(attempt))
+    ]
+    for change in changes:
+        if change.kind in ("opened", "changed"):
+            incident, verdict = change.incident, change.incident.verdict
+            repeat = any(one.number == verdict.attempt and _failure(one) for one in change.report.attempts)
+            began = min(verdict.since or now, incident.opened_at)
+            rows.append(_row(change.report.uid, incident.number, 0, verdict, began, repeat=repeat))
+    put(connection, FAULT, rows)
+
+
+def _failure(attempt: Attempt) -> Verdict | None:
+    return attempt.verdict if attempt.verdict and attempt.verdict.cause not in _USUAL_AT_LAUNCH else None
+
+
+def _row(uid: str, incident: int, attempt: int, verdict: Verdict, at: datetime, *, repeat: bool) -> Values:
+    key = {"job_uid": uid, "incident": incident, "attempt": attempt}
+    found = {"cause": verdict.cause, "node": node_of(verdict), "own_doing": clears_the_cluster(verdict)}
+    return {**key, **found, "at": at, "repeat": repeat}

@@ -1,0 +1,1 @@
+"""Pages and API routes that look across jobs: nodes, waste, what changed, and incidents' messages."""

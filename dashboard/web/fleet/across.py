@@ -1,0 +1,98 @@
+"""What other jobs and the outbox add to one job: sections of its page, the mute button, and their API."""
+
+import itertools
+import operator
+import re
+from dataclasses import dataclass
+from typing import Annotated
+
+import msgspec
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import RedirectResponse
+from markupsafe import Markup
+
+from dashboard.model.report import Report
+from dashboard.store.muting import ToldIncident, set_muted, told_incidents
+from dashboard.store.reads.comparison import Comparison, comparison
+from dashboard.store.reads.waste import LiveWaste
+from dashboard.web.context import Context, Ctx, NamedJob
+from dashboard.web.links import JobLinks, root_path
+from dashboard.web.schema import answers, as_json
+from dashboard.web.wording import clip, visible
+
+router = APIRouter(tags=["fleet"])
+
+_API = "/api/v1/jobs/{namespace}/{name}"
+_WORDS = re.compile(r"[\w.-]+|[^\w.-]")
+_CONTEXT, _LONGEST_CHANGE = 80, 400
+
+IncidentNumber = Annotated[int | None, Query(ge=1, description="Which incident. The default is the newest.")]
+
+
+class Incidents(msgspec.Struct):
+    incidents: list[ToldIncident]
+
+
+@dataclass(frozen=True)
+class AcrossJobs:
+    incident: ToldIncident | None
+    """The one that has not cleared."""
+    wasting: LiveWaste | None
+    comparison: Comparison | None
+
+    @staticmethod
+    def marked(value: str, other: str | None) -> Markup:
+        """The value with the part that differs marked, and cut so that this part stays in view."""
+        words, others = (_WORDS.findall(text) for text in (value, other or ""))
+        before = _in_common(words, others)
+        end = len(words) - _in_common(words[before:][::-1], others[before:][::-1])
+        head, middle, tail = ("".join(part) for part in (words[:before], words[before:end], words[end:]))
+        parts = clip(head[::-1], _CONTEXT)[::-1], clip(middle, _LONGEST_CHANGE), clip(tail, _CONTEXT)
+        form = "{}<mark>{}</mark>{}" if middle and (head or tail) else "{}{}{}"
+        return Markup(form).format(*map(visible, parts))
+
+
+def _in_common(words: list[str], others: list[str]) -> int:
+    return sum(1 for _ in itertools.takewhile(bool, map(operator.eq, words, others)))
+
+
+def look_across(ctx: Context, job: Report) -> AcrossJobs:
+    store, viewer = ctx.store, ctx.viewer
+    if job.verdict is None:
+        return AcrossJobs(None, None, None)
+    incident = next((one for one in told_incidents(store, viewer, job.uid) if one.cleared_at is None), None)
+    return AcrossJobs(
+        incident, store.waste.of_job(viewer, job.uid, ctx.now), comparison(store.database, viewer, job.uid)
+    )
+
+
+@router.get(f"{_API}/changes", **answers(Comparison))
+def get_changes(ctx: Ctx, job: NamedJob) -> Response:
+    """What differs from the last run of the same job that succeeded."""
+    return as_json(comparison(ctx.store.database, ctx.viewer, job.uid))
+
+
+@router.get(f"{_API}/incidents", **answers(Incidents))
+def list_incidents(ctx: Ctx, job: NamedJob) -> Response:
+    """The job's incidents, oldest first, and what became of the messages about each."""
+    return as_json(Incidents(told_incidents(ctx.store, ctx.viewer, job.uid)))
+
+
+@router.post(f"{_API}/mute", **answers(Incidents))
+def mute_incident(ctx: Ctx, job: NamedJob, incident: IncidentNumber = None) -> Response:
+    """Send nothing more about an incident."""
+    set_muted(ctx.store, ctx.viewer, job.uid, incident, muted=True)
+    return list_incidents(ctx, job)
+
+
+@router.post(f"{_API}/unmute", **answers(Incidents))
+def unmute_incident(ctx: Ctx, job: NamedJob, incident: IncidentNumber = None) -> Response:
+    """If the incident has not cleared, messages that were held back are sent."""
+    set_muted(ctx.store, ctx.viewer, job.uid, incident, muted=False)
+    return list_incidents(ctx, job)
+
+
+@router.post("/jobs/{namespace}/{name}/mute", include_in_schema=False)
+def press_mute(ctx: Ctx, job: NamedJob, incident: IncidentNumber = None, undo: bool = False) -> Response:
+    set_muted(ctx.store, ctx.viewer, job.uid, incident, muted=not undo)
+    return RedirectResponse(JobLinks(root_path(ctx.request), job).page() + "#incident", 303)

@@ -1,0 +1,98 @@
+"""The waste page, its API and its CSV file."""
+
+import csv
+import io
+from datetime import datetime, timedelta
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Response
+
+from dashboard.model.units import EPOCH, format_time, parse_duration, parse_time
+from dashboard.store.reads.waste import Waste
+from dashboard.web.context import Context, Ctx
+from dashboard.web.fleet.waste_chart import draw_waste
+from dashboard.web.schema import answers, answers_file, as_json
+from dashboard.web.wording import visible
+
+router = APIRouter(tags=["fleet"])
+
+_USUAL_PERIOD = timedelta(days=7)
+_PERIODS = {
+    "1h": "Last hour",
+    "24h": "Last 24 hours",
+    "7d": "Last 7 days",
+    "30d": "Last 30 days",
+    "90d": "Last 90 days",
+}
+
+Namespaces = Annotated[tuple[str, ...], Query(max_length=100, description="Only these namespaces.")]
+Period = Annotated[str, Query(max_length=40, description="How far back from `until`: 24h, 30d. The default is 7d.")]
+Since = Annotated[str, Query(max_length=40, description="An RFC 3339 time or a date. It overrides `period`.")]
+Until = Annotated[str, Query(max_length=40, description="An RFC 3339 time or a date. The default is now.")]
+
+
+def _moment(name: str, text: str) -> datetime:
+    try:
+        return parse_time(text)
+    except (ValueError, OverflowError):
+        raise HTTPException(422, f"{name} must be a time such as 2026-01-05T10:00:00Z, or a date.") from None
+
+
+def _start(ctx: Context, period: str, end: datetime) -> datetime:
+    if not period:
+        replayed_from = ctx.collector.clock and ctx.store.waste.earliest(ctx.viewer)
+        return replayed_from if replayed_from and replayed_from < end else end - _USUAL_PERIOD
+    try:
+        return max(end - timedelta(seconds=parse_duration(period)), EPOCH)
+    except ValueError:
+        raise HTTPException(422, "period must be a duration such as 24h or 30d.") from None
+
+
+def _waste(ctx: Ctx, namespace: Namespaces = (), period: Period = "", since: Since = "", until: Until = "") -> Waste:
+    end = _moment("until", until) if until else ctx.now
+    start = _moment("since", since) if since else _start(ctx, period, end)
+    if start >= end:
+        raise HTTPException(422, "The period must begin before it ends.")
+    return ctx.store.waste.over(ctx.viewer, start, end, ctx.now, namespace)
+
+
+WantedWaste = Annotated[Waste, Depends(_waste)]
+
+
+@router.get("/api/v1/waste", **answers(Waste))
+async def get_waste(waste: WantedWaste) -> Response:
+    """GPU-hours held by the caller's jobs while they were stalled, failing or unable to start."""
+    return as_json(waste)
+
+
+@router.get("/api/v1/waste.csv", **answers_file("text/csv"))
+async def download_waste(waste: WantedWaste) -> Response:
+    """The `rows` of the same query, for a spreadsheet."""
+    text, period = io.StringIO(), (format_time(waste.since), format_time(waste.until))
+    writer = csv.writer(text)
+    writer.writerow(("namespace", "cause", "gpu_hours", "jobs", "since", "until"))
+    writer.writerows((_cell(row.namespace), row.cause, f"{row.gpu_hours:f}", row.jobs, *period) for row in waste.rows)
+    headers = {"Content-Disposition": 'attachment; filename="rankwatch-waste.csv"'}
+    return Response(text.getvalue(), media_type="text/csv", headers=headers)
+
+
+def _cell(text: str) -> str:
+    """Saved files can give a namespace any name. No cell may start a formula, whichever separator is assumed."""
+    text = visible(text).translate(dict.fromkeys(map(ord, ";\t\n"), " "))
+    return text if text[:1].isalnum() else f"'{text}"
+
+
+@router.get("/waste", include_in_schema=False)
+def waste_page(
+    ctx: Ctx, waste: WantedWaste, namespace: Namespaces = (), period: Period = "", since: Since = "", until: Until = ""
+) -> Response:
+    usual = {"": "All of the replay"} if ctx.collector.clock else {}
+    return ctx.page(
+        "fleet/waste.html",
+        waste=waste,
+        chart=draw_waste(waste),
+        asked={"namespace": namespace, "period": period, "since": since, "until": until},
+        periods=usual | _PERIODS | ({period: f"Last {period}"} if period and period not in _PERIODS else {}),
+        period=period or ("" if usual else "7d"),
+        namespaces=ctx.store.jobs.namespaces(ctx.viewer),
+    )
