@@ -31,11 +31,12 @@ const SHORTCUTS = {
   f: () => document.getElementById("first-error")?.click(),
   j: () => step(1),
   k: () => step(-1),
+  t: () => document.getElementById("exact-times").click(),
 };
 
 document.addEventListener("keydown", (event) => {
   const action = SHORTCUTS[event.key];
-  if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select, textarea")) return;
+  if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input:not([type=checkbox]), select, textarea")) return;
   event.preventDefault();
   action();
 });

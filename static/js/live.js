@@ -59,6 +59,9 @@ Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name) => !KEPT_ATTRIBUTES
 Idiomorph.defaults.callbacks.beforeNodeMorphed = (node) =>
   !(node instanceof Element && (node.hasAttribute("data-hold") || node.matches("select:focus")));
 
+// Until a form's own answer has come, a refresh must not put its fields back.
+page.addEventListener("input", (event) => event.target.form?.setAttribute("data-hold", ""));
+
 page.addEventListener("htmx:configRequest", ({ detail }) => {
   if (detail.elt === page) detail.path = location.pathname + location.search;
 });
@@ -71,6 +74,7 @@ page.addEventListener("htmx:beforeSwap", ({ detail }) => {
   Object.assign(detail, { shouldSwap: ours && !repeated, isError: false });
   lastAnswer = responseText;
   if (detail.requestConfig.elt === page) lastTook = Math.min(Date.now() - lastRefresh, 3000);
+  else detail.requestConfig.elt.removeAttribute("data-hold");
   fetchFailed = !ours;
   showConnection();
 });

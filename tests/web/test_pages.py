@@ -156,6 +156,13 @@ def test_the_theme_button_overrides_the_system_and_is_remembered(page, server):
     expect(page.locator("body")).not_to_have_css("background-color", light)
 
 
+def test_t_shows_exact_times(page, server):
+    page.goto(server.url + SMALL)
+    expect(page.locator("#head time")).to_have_text("2 min ago")
+    page.keyboard.press("t")
+    expect(page.locator("#head time")).to_have_text("2026-01-05 10:00:00 UTC")
+
+
 def test_hostile_text_stays_text(page, server):
     page.goto(f"{server.url}/?namespace=hostile")
     page.get_by_role("link", name=NAME).click()

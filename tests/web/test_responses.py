@@ -27,6 +27,8 @@ def test_pages_of_4096_ranks_on_512_pods_stay_in_budget(server):
 
 def test_pages_of_4096_ranks_on_4096_pods_stay_in_budget(tmp_path):
     story = crash_loop("tall", 4096, 1, culprit=2730, pods_per_node=8)
+    for number in range(300):
+        story.say(f"{number} " + "<long>" * number, 2730)
     with serving("--replay", story.save(tmp_path / "tall.jsonl.gz")) as server:
         assert "1 failed, 4,095 aborted" in server.get("/jobs/ml-team/tall").text
         assert [tab for tab in TABS if weight(server, "/jobs/ml-team/tall" + tab) > BUDGET] == []

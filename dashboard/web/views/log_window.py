@@ -10,7 +10,7 @@ from dashboard.store.results import LogLine, LogPage
 _ROWS = 240
 _LONGEST = 4000
 """Characters shown of one line. The download has the rest."""
-_BYTES_PER_ROW = 400
+_BYTES_PER_ROW = 300
 _MOST_FETCHED = 5000
 _LINES_PER_ROW = 42
 """A log that folds well is read on until the page is full, but no further than this for each row of it."""
