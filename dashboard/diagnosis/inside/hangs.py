@@ -1,6 +1,7 @@
 """Names the rank that a silent job waits for, when two looks in a row single out the same one."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -83,8 +84,8 @@ def stopped_rank(scene: Scene, run: Run) -> Finding | None:
 
 def stopped_spell(looks: list[ProbeSample]) -> list[ProbeSample]:
     """The last looks into a pod, as far back as each found a stopped rank."""
-    running = [i for i, look in enumerate(looks) if all(process.activity != "stopped" for process in look.ranks)]
-    return looks[max(running, default=-1) + 1 :]
+    spell = takewhile(lambda look: any(process.activity == "stopped" for process in look.ranks), reversed(looks))
+    return [*spell][::-1]
 
 
 def _is_complete(scene: Scene, run: Run, looks: Looks) -> bool:
@@ -96,6 +97,8 @@ def _is_complete(scene: Scene, run: Run, looks: Looks) -> bool:
 
 
 def _compare(scene: Scene, run: Run, first: _Round, last: _Round) -> Odd | None:
+    if first.ranks.keys() != last.ranks.keys():
+        return None  # Ranks are still starting or ending, and some pods' looks are older than others'.
     if gone := _gone(scene, run, first, last):
         started = bool(run.log and run.log.output) or gone <= seen_seats(scene, run).keys()
         return Odd("gone" if started else "missing", gone) if len(gone) <= len(last.ranks.keys() - gone) else None

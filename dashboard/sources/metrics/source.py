@@ -16,6 +16,8 @@ from dashboard.sources.metrics.prometheus import Prometheus, PrometheusError
 from dashboard.sources.metrics.resource_api import ResourceApi
 from dashboard.sources.metrics.usage import Target, Usage
 
+_IDLE_SECONDS = 1
+
 
 class MetricsSource:
     def __init__(self, client: Client, settings: InsideSettings) -> None:
@@ -41,7 +43,7 @@ class MetricsSource:
             while True:
                 if targets := [target for targets in self._targets.values() for target in targets]:
                     await self._sample(targets, prometheus, emit)
-                await asyncio.sleep(self._settings.metrics_interval)
+                await asyncio.sleep(self._settings.metrics_interval if targets else _IDLE_SECONDS)
 
     async def _sample(self, targets: list[Target], prometheus: Prometheus, emit: Emit) -> None:
         found = await self._ask(prometheus, targets, emit) if self._settings.prometheus_url else {}
