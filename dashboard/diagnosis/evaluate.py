@@ -9,7 +9,7 @@ from dashboard.diagnosis.notes import notes
 from dashboard.diagnosis.pod_status import summarise
 from dashboard.diagnosis.ranks import history
 from dashboard.diagnosis.rules.job import Conclusion, conclude
-from dashboard.diagnosis.rules.standing import launched
+from dashboard.diagnosis.rules.standing import early_retries, launched
 from dashboard.diagnosis.runs import Run
 from dashboard.diagnosis.scene import Scene
 from dashboard.diagnosis.seating import placement_of
@@ -27,7 +27,7 @@ def evaluate(scene: Scene) -> Evaluation:
     shown = next((run for run in runs if finding and run.number == finding.attempt), runs[-1] if runs else None)
     histories = [history(scene, run, conclusion.findings[run]) for run in runs] or [history(scene, None, finding)]
     ranks = histories[runs.index(shown) if shown else 0].ranks()
-    pods = _pods(scene)
+    pods, early = _pods(scene), early_retries(scene, conclusion.findings, finding)
     cut_short = scene.teardown_at is not None and conclusion.state not in ("failed", "succeeded")
     report = Report(
         namespace=scene.namespace,
@@ -48,7 +48,7 @@ def evaluate(scene: Scene) -> Evaluation:
         attempt_count=runs[-1].number if runs else 0,
         gpus=sum(p.gpus for p in pods if p.node and not p.deleted and p.phase not in ("Succeeded", "Failed")),
         ranks=ranks,
-        attempts=[_attempt(scene, run, conclusion) for run in runs],
+        attempts=[_attempt(scene, run, conclusion.findings[run], run in early) for run in runs],
         pods=pods,
         gaps=list(head.gaps),
         placement=placement_of(scene, shown).basis,
@@ -100,14 +100,11 @@ def _verdict(scene: Scene, finding: Finding) -> Verdict:
     )
 
 
-def _attempt(scene: Scene, run: Run, conclusion: Conclusion) -> Attempt:
-    finding = conclusion.findings[run]
-    if finding and finding.heals and finding is not conclusion.verdict and not run.over:
-        finding = None  # It may yet get through.
+def _attempt(scene: Scene, run: Run, finding: Finding | None, early: bool) -> Attempt:
     ended_at = run.ended_at or run.stopped_at
-    verdict = _verdict(scene, finding) if finding else None
+    verdict = _verdict(scene, finding) if finding and not early else None
     state = _attempt_state(scene, run, finding)
-    return Attempt(run.number, run.started_at, ended_at, verdict, run.pod.name, run.stream, state, run.exit_code)
+    return Attempt(run.number, run.started_at, ended_at, verdict, run.pod.name, run.stream, state, run.exit_code, early)
 
 
 def _attempt_state(

@@ -96,6 +96,8 @@ class Attempt(msgspec.Struct):
     state: Literal["starting", "running", "succeeded", "failed", "stopped", "unknown"] = "unknown"
     """`stopped`: cut short by a controller or by the job's deletion."""
     exit_code: int | None = None
+    too_early: bool = False
+    """It was tried before the workers could be reached. That is harmless, so it has no verdict."""
 
 
 class PodSummary(msgspec.Struct, gc=False):

@@ -133,7 +133,7 @@ def _attempts(attempts: Sequence[Attempt]) -> Iterator[Line]:
                 Text(format_duration(lasted) if isinstance(lasted, float) else "–"),
                 Text.assemble((f"{last.verdict.cause}: ", "red"), one_line(summary or ""))
                 if last.verdict
-                else Text("–"),
+                else Text("tried before the workers could be reached" if last.too_early else "–"),
             ]
         )
     if len(rows) > _MOST_ATTEMPTS:

@@ -127,6 +127,13 @@ def test_a_rank_failure_holds_until_a_retry_has_outlived_it():
     assert (reports[-1].verdict, reports[-1].attempts[0].verdict.cause) == (None, "application-error")
 
 
+def test_early_retries_get_a_verdict_only_if_they_last():
+    attempts = play("healthy-after-dns-retry").report.attempts
+    assert [(a.too_early, a.verdict) for a in attempts] == [(True, None)] * 3 + [(False, None)]
+    attempts = play("dns-never-resolves").wait(200).report.attempts
+    assert {(a.too_early, a.verdict.cause) for a in attempts} == {(False, "dns")}
+
+
 def test_the_same_failure_on_every_attempt_says_that_retrying_will_not_help():
     notes = {note.id: note.text for note in play("rank-segfault").report.notes}
     assert "retrying will not help" in notes["retries-fail-alike"]

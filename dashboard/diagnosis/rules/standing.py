@@ -1,5 +1,6 @@
 """Which attempt's finding still speaks for the job. Verdicts do not flap, and early retries are no fault."""
 
+import itertools
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
@@ -7,7 +8,7 @@ from dashboard.diagnosis.finding import Finding
 from dashboard.diagnosis.inside import seen_ranks
 from dashboard.diagnosis.rules.messages import from_messages
 from dashboard.diagnosis.rules.trouble import trouble
-from dashboard.diagnosis.runs import Run
+from dashboard.diagnosis.runs import Run, latest
 from dashboard.diagnosis.scene import Scene
 from dashboard.model.objects import condition
 from dashboard.model.units import EPOCH
@@ -121,3 +122,15 @@ def _streak_start(scene: Scene, run: Run, findings: Findings) -> datetime:
         start = earlier
     unseen = start.pod.pod.metadata.creation_timestamp if start.restart else None
     return unseen or start.started_at or scene.now
+
+
+def early_retries(scene: Scene, findings: Findings, verdict: Finding | None) -> set[Run]:
+    """The attempts in each series of healing faults that neither is the job's verdict nor outlasted the grace."""
+    early: set[Run] = set()
+    for heals, series in itertools.groupby(scene.attempts, lambda run: bool((f := findings[run]) and f.heals)):
+        runs = list(series)
+        began, ended = latest(runs[0].started_at, scene.workers_up_at), runs[-1].ended_at
+        lasted = began and ended and (ended - began).total_seconds() >= scene.settings.startup_grace
+        if heals and not (lasted and scene.workers_up_at) and not any(findings[run] is verdict for run in runs):
+            early.update(runs)
+    return early
