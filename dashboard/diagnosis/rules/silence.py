@@ -45,14 +45,14 @@ def quiet_since(run: Run) -> datetime | None:
 
 
 def longest_pause(scene: Scene, run: Run) -> float:
-    """That this attempt or an earlier one came back from, counting the wait for the first line."""
+    """That this attempt or an earlier one came back from. Until it has a rhythm, the wait for the first line counts."""
     pauses = [0.0]
+    warming_up = beat(run.log) is None and not (run.log and run.log.output > 50)
     for other in scene.attempts:
         if other.number <= run.number and other.log:
             first = other.clock(other.log.first_output_at)
             pauses.append(other.log.longest_pause)
-            # Of a log that was rotated or cut, the first line read need not be the first one printed.
-            if first and other.started_at and not (other is run and other.log.output > 50):
+            if first and other.started_at and warming_up:
                 pauses.append((first - other.started_at).total_seconds())
     return max(pauses)
 
