@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from dashboard.model.units import YEARS
+
 MAX_RANKS = 65536
 
 _MPI_TAG = r"\[(?:[\w.@-]{1,300},)?(\d{1,6})\](?:\[[\w.:-]{1,300}\])?<std(?:out|err|diag)>: ?"
@@ -44,7 +46,7 @@ def read_stamp(data: bytes, start: int = 0) -> datetime | None:
         moment = datetime.fromisoformat(stamp.decode("ascii"))
     except ValueError:
         return None
-    return moment.astimezone(UTC) if moment.tzinfo and 1970 <= moment.year < 9000 else None
+    return moment.astimezone(UTC) if moment.tzinfo and moment.year in YEARS else None
 
 
 def read_line(raw: bytes, stamped: bool) -> Line:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from dashboard.diagnosis.facts.job import JobFacts, PodFacts
 from dashboard.diagnosis.logs.record import LogFacts
 from dashboard.model.objects import Event, Phase, condition
-from dashboard.model.units import EPOCH
+from dashboard.model.units import CENTURY, EPOCH
 
 
 @dataclass(eq=False)
@@ -73,7 +73,7 @@ def clock_lag(pod: PodFacts) -> timedelta:
     scheduled = condition(status.conditions, "PodScheduled")
     began = (scheduled and scheduled.last_transition_time) or pod.pod.metadata.creation_timestamp
     lag = began - status.start_time if began and status.start_time else timedelta()
-    return lag if lag > timedelta(seconds=30) else timedelta()
+    return lag if timedelta(seconds=30) < lag < CENTURY else timedelta()
 
 
 def list_runs(facts: JobFacts) -> list[Run]:

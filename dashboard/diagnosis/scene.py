@@ -17,7 +17,7 @@ from dashboard.diagnosis.placement import Placement
 from dashboard.diagnosis.runs import Run, clock_lag, list_runs
 from dashboard.model.job import STALL_ANNOTATION
 from dashboard.model.objects import Companion, Event
-from dashboard.model.units import EPOCH, parse_duration
+from dashboard.model.units import CENTURY, EPOCH, parse_duration
 from dashboard.settings.diagnosis import DiagnosisSettings
 
 _TEARDOWN_TIME = timedelta(minutes=2)
@@ -55,7 +55,7 @@ class Scene:
         """Whether that long has passed. If not, the job is evaluated again when it has. An unknown time is long ago."""
         if since is None or since == EPOCH or not self.has_clock:
             return True
-        at = since + timedelta(seconds=seconds)
+        at = since + timedelta(seconds=min(seconds, CENTURY.total_seconds()))
         if at > self.now and not self._frozen:
             self.wake_at = min(at, self.wake_at or at)
         return at <= self.now

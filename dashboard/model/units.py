@@ -3,13 +3,16 @@
 import math
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+YEARS = range(1970, 9000)
+"""Of the times that are let in. The margins keep arithmetic on them from overflowing."""
+CENTURY = timedelta(days=36500)
 
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800, "y": 31536000}
 _DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|[smhdwy])")
-_QUANTITY = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)([KMGTPE]i|[numkMGTPE])?")
+_QUANTITY = re.compile(r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)([KMGTPE]i|[numkMGTPE])?")
 _SCALES: dict[str | None, float] = {
     None: 1,
     "n": 1e-9,
@@ -27,7 +30,7 @@ def utcnow() -> datetime:
 def parse_time(text: str) -> datetime:
     """An RFC 3339 time, in UTC. One with no zone is taken as UTC. Raises ValueError."""
     moment = datetime.fromisoformat(text.strip())
-    if not 1970 <= moment.year < 9000:
+    if moment.year not in YEARS:
         raise ValueError(f"{text!r} is out of range")
     return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
 
@@ -44,7 +47,7 @@ def parse_duration(text: str) -> float:
     if not text or len(text) > 40 or _DURATION_PART.sub("", text).strip():
         raise ValueError(f"{text!r} is not a duration such as 90, 15m or 1h30m")
     seconds = sum(float(count) * _SECONDS[unit] for count, unit in _DURATION_PART.findall(text))
-    if seconds > 100 * _SECONDS["y"]:
+    if seconds > CENTURY.total_seconds():
         raise ValueError(f"{text!r} is longer than 100 years")
     return seconds
 

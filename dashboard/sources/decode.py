@@ -1,7 +1,7 @@
 """Turns an API object, as bytes or as a mapping, into the model's cut-down and redacted form."""
 
 from collections.abc import Callable, Mapping
-from datetime import UTC
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
@@ -9,6 +9,7 @@ import msgspec
 
 from dashboard.model.job import Job, KubeObject
 from dashboard.model.objects import Companion, EndpointSlice, Event, Hostfile, Meta, Node, Pod, Reference, Time
+from dashboard.model.units import YEARS
 from dashboard.sources.hygiene.objects import clean_annotations, clean_conditions, clean_message, clean_pod, clean_tree
 from dashboard.sources.kinds import KINDS, JobKind
 from dashboard.sources.kinds.reader import Reader, S
@@ -68,7 +69,7 @@ def decode_mapping(obj: Mapping[str, Any]) -> KubeObject | None:
         try:
             raw = msgspec.json.encode(obj)
         except (TypeError, UnicodeError):
-            raw = msgspec.json.encode(_as_json(obj))
+            raw, api_version = msgspec.json.encode(_as_json(obj)), _as_json(api_version)
         if _is_placeholder(obj):
             return _read(raw, Job)
     except _UNREADABLE as error:
@@ -101,8 +102,8 @@ def _read(raw: bytes | msgspec.Raw, shape: type[S]) -> S:
     """Straight from the bytes if they are as an API server writes them, else field by field."""
     try:
         resource = _decoder(shape).decode(raw)
-        created = resource.metadata.creation_timestamp
-        if created and created.tzinfo is UTC:
+        plain = all(at.tzinfo is UTC and at.year in YEARS for at in _times(resource) if at)
+        if plain and resource.metadata.creation_timestamp:
             return resource  # type: ignore[no-any-return]
     except msgspec.ValidationError:
         pass
@@ -111,6 +112,20 @@ def _read(raw: bytes | msgspec.Raw, shape: type[S]) -> S:
     if reader.lost:
         raise msgspec.ValidationError(reader.lost[0].problem)
     return tolerated
+
+
+def _times(resource: KubeObject) -> list[datetime | None]:
+    times = [resource.metadata.creation_timestamp, resource.metadata.deletion_timestamp]
+    if isinstance(resource, Event):
+        times += (resource.first_timestamp, resource.last_timestamp, resource.event_time, resource.last_at)
+    if isinstance(resource, Pod | Node | Companion):
+        times += [entry.last_transition_time for entry in resource.status.conditions]
+    if isinstance(resource, Pod):
+        times.append(resource.status.start_time)
+        for entry in resource.status.container_statuses + resource.status.init_container_statuses:
+            for phase in (entry.state.running, entry.state.terminated, entry.last_state.terminated):
+                times += (phase.started_at, phase.finished_at) if phase else ()
+    return times
 
 
 def _job(given: dict[str, Any], api_version: str, kind: JobKind) -> Job | None:

@@ -7,7 +7,7 @@ from typing import Literal
 from dashboard.model.report import Evidence
 
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_FENCED = re.compile(r"\s*```[\w-]*\n(.*?)\n?```\s*", re.DOTALL)
+_FENCED = re.compile(r"(?:(?<!\s)\s+)?```[\w-]*\n(.*?)\n?```\s*", re.DOTALL)
 _CODE = re.compile(r"`([^`\n]+)`")
 
 

@@ -47,7 +47,7 @@ def unscheduled(scene: Scene, queued: bool) -> Finding | None:
     since = min(filter(None, (said.at, *(pod.pod.metadata.creation_timestamp for pod in waiting))), default=None)
     since = max(filter(None, (since, said.at if said.kind == "status" else None)), default=None)
     pods = sorted(pod.name for pod in waiting)
-    reason = gist(re.split(r"\s*(preemption:|no new claims)", message)[0], 300)
+    reason = gist(re.split("preemption:|no new claims", message)[0], 300)
     if re.search(r"(?i)persistentvolumeclaim|volume node affinity", message) and not _SHORT.search(message):
         summary = f"{listed(pods)} cannot be scheduled because of a volume: {reason}."
         due = scene.due(since, scene.settings.startup_grace)

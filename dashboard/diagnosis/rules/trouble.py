@@ -58,7 +58,8 @@ def went_on(hit: Hit, progress: int, output_at: datetime | None, least: int = WE
     Output in the same second proves nothing: it was on its way, or sat in a buffer that the dying rank flushed.
     """
     gained = progress - hit.progress
-    if hit.last_at and output_at:
+    # With no line since, a later time only means that the node's clock was set back.
+    if hit.last_at and output_at and output_at != hit.output_at:
         seconds = (output_at - hit.last_at).total_seconds()
         return seconds > 10 or (seconds > 1 and gained >= least)
     return gained >= least

@@ -29,7 +29,7 @@ _LEADS = (
     r"[?&](?i:sig|(?:x-amz-|x-goog-)?signature)=",
     r"wandb login (?:--relogin )?",
     r"(?:sshpass|docker login(?: -u \S+)?) -p ?",
-    r"curl (?:-\w+ )*(?:-u|--user) [\w.@-]+:",
+    r"curl (?:-\w+ ){0,16}(?:-u|--user) [\w.@-]+:",
 )
 """Text after which the next word is a secret."""
 _SURE_END = r"(?i:pass(?:word|wd|phrase)|secret|credentials?|(?:api|access|secret|private|account|auth)[_-]?key)"
