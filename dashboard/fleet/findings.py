@@ -12,6 +12,15 @@ from dashboard.model.access import AnyReport
 from dashboard.model.report import Verdict
 
 _MOST_NAMED = 8
+_AFFINITY = """affinity:
+  nodeAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms:
+        - matchFields:"""
+_NOT_ON = """
+            - key: metadata.name
+              operator: NotIn
+              values: [{}]"""
 
 
 class Findings(msgspec.Struct):
@@ -30,10 +39,7 @@ class Findings(msgspec.Struct):
 
 def avoiding(nodes: Iterable[str]) -> str:
     """For a pod template's `spec`. It matches by name, since the hostname label may differ; that takes one value."""
-    head = ["affinity:", "  nodeAffinity:", "    requiredDuringSchedulingIgnoredDuringExecution:"]
-    head += ["      nodeSelectorTerms:", "        - matchFields:"]
-    terms = [f"            - {{key: metadata.name, operator: NotIn, values: [{json.dumps(node)}]}}" for node in nodes]
-    return "\n".join(head + terms)
+    return _AFFINITY + "".join(_NOT_ON.format(json.dumps(node)) for node in nodes)
 
 
 def _on_suspect_nodes(verdict: Verdict, nodes: list[str]) -> Verdict:

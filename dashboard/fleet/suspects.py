@@ -22,14 +22,19 @@ _WEIGHT_OF_CLUSTER = 10
 
 
 def candidates(faults: Iterable[Fault]) -> set[str]:
-    """Nodes with failures of two users, or of three different jobs for causes that are mostly the node's."""
-    users: dict[str, set[tuple[str, str]]] = defaultdict(set)
-    telling: dict[str, set[Origin]] = defaultdict(set)
+    """Nodes on which enough different jobs failed for that to mean anything."""
+    by_node: dict[str, list[Fault]] = defaultdict(list)
     for fault in faults:
-        users[fault.node].add(fault.origin.user)
-        if fault.cause in _MOSTLY_THE_NODE:
-            telling[fault.node].add(fault.origin)
-    return {node for node in users if len(users[node]) >= 2 or len(telling[node]) >= 3}
+        by_node[fault.node].append(fault)
+    return {node for node, there in by_node.items() if _different_enough(there)}
+
+
+def _different_enough(faults: list[Fault]) -> bool:
+    jobs = {fault.origin for fault in faults}
+    telling = {fault.origin for fault in faults if fault.cause in _MOSTLY_THE_NODE}
+    if len({job.user for job in jobs}) == 1:
+        return len(telling) >= 3
+    return len(telling) >= 2 or len(jobs) >= 3
 
 
 def suspects(faults: list[Fault], stays: Iterable[tuple[str, Origin]]) -> set[str]:

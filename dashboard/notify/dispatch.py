@@ -57,13 +57,13 @@ class Dispatcher:
                 if time.monotonic() >= expire_at:
                     expire_at = time.monotonic() + _EXPIRE_EVERY
                     await self._store.write(self._expire)
-                for name in self._due and await asyncio.to_thread(self._outbox.routes_due, utcnow()) & set(self._due):
+                for name in self._due.keys() & await asyncio.to_thread(self._outbox.routes_due, utcnow()):
                     self._due[name].set()
             except Unavailable:
                 pass  # The monitor says so, and nothing in the outbox is lost.
             except Exception:
                 log.exception("The outbox could not be read.")
-            await asyncio.sleep(self._pace.look_every)
+            await asyncio.sleep(self._pace.look_every if self._due else _EXPIRE_EVERY)
 
     def _expire(self) -> None:
         now = utcnow()

@@ -94,7 +94,7 @@ def _read(path: Path) -> list[Route]:
         mark = getattr(error, "problem_mark", None)
         reason = "it is not valid YAML" + (f" (line {mark.line + 1})" if mark else "")
     except ValueError as error:
-        reason = re.sub(r"\w+://[^\s`']*", "[URL]", str(error))
+        reason = re.sub(r"\b\w+://[^\s`']*", "[URL]", str(error))
     raise UserError(f"cannot use the routes file {path}: {reason}")
 
 

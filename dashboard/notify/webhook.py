@@ -30,7 +30,9 @@ class Webhook:
 
     async def send(self, letter: Letter) -> None:
         route = self._route
-        body = msgspec.json.encode(slack_payload(letter, route.mentions) if route.format == "slack" else letter)
+        chat = slack_payload(letter, route.mentions)
+        whole = chat if route.format == "slack" else {**msgspec.structs.asdict(letter), "text": chat["text"]}
+        body = msgspec.json.encode(whole)
         by_proxy = urlsplit(route.url).hostname not in ("localhost", "127.0.0.1", "::1")
         try:
             # A connection of its own: one kept from an hour ago would only fail. The answer's body is never read.

@@ -98,7 +98,10 @@ class Outbox:
 
     def routes_due(self, now: datetime) -> set[str]:
         with self._database.reading() as connection:
-            return set(connection.scalars(select(OUTBOX.c.route).where(*_due(now)).distinct()))
+            routes = set(connection.scalars(select(OUTBOX.c.route).where(*_due(now)).distinct()))
+            if routes:
+                self._findings.current(connection)  # Worked out here, so that `take` does not hold up the writer.
+        return routes
 
     def take(self, route: str, now: datetime) -> Delivery | None:
         """The route's next message. Its content is settled before the first try, so that every try sends the same."""

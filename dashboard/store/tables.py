@@ -199,7 +199,7 @@ class FaultRow(SQLModel, table=True):
     """A failed attempt (`incident` is 0), or the beginning of an incident (`attempt` is 0)."""
 
     __tablename__ = "fault"
-    __table_args__ = (Index("ix_fault_cause", "cause", "at", "own_doing", "node"),)
+    __table_args__ = (Index("ix_fault_cause", "cause", "at", "own_doing", "node", "job_uid", "incident"),)
     job_uid: str = _key(Words)
     incident: int = _key(Count)
     attempt: int = _key(Count)

@@ -55,7 +55,7 @@ def upgrade() -> None:
         sa.Column("repeat", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("job_uid", "incident", "attempt"),
     )
-    op.create_index("ix_fault_cause", "fault", ["cause", "at", "own_doing", "node"])
+    op.create_index("ix_fault_cause", "fault", ["cause", "at", "own_doing", "node", "job_uid", "incident"])
     op.create_table(
         "gap",
         sa.Column("what", sa.Text(), nullable=False),

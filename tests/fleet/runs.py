@@ -11,7 +11,6 @@ from tests.support.timelines import START, Story
 
 ECC = "RuntimeError: CUDA error: uncorrectable ECC error encountered"
 BUG = "KeyError: 'labels'"
-NETWORK = "RuntimeError: NCCL error: remote process exited or there was a network error, NCCL version 2.21.5"
 
 
 class Run(Story):

@@ -2,6 +2,7 @@ import pytest
 import yaml
 
 from dashboard.model.access import UNRESTRICTED, Viewer
+from dashboard.model.report import Evidence
 from dashboard.model.units import utcnow
 from dashboard.store.results import JobFilter
 from dashboard.store.store import open_store
@@ -83,3 +84,23 @@ def test_suspicion_follows_the_verdicts_as_they_change_and_age(store):
     assert suspects(store) == ["n"]
     fail("pod-deleted", "n", utcnow())
     assert suspects(store) == []
+
+
+@pytest.mark.parametrize(
+    ("cause", "quote", "teams", "flagged"),
+    [
+        ("evicted", "The node was low on resource: ephemeral-storage.", "abc", True),
+        ("evicted", "Eviction API: evicting", "abc", False),
+        ("gpu-error", "no kernel image is available for execution on the device", "abc", False),
+        ("gpu-error", "Xid 79", "ab", True),
+        ("gpu-error", "Xid 79", "aa", False),
+        ("disk-full", "No space left on device", "aab", True),
+        ("disk-full", "No space left on device", "aaaa", False),
+        ("disk-full", "No space left on device", "ab", False),
+    ],
+)
+def test_how_many_jobs_it_takes_depends_on_the_cause_and_the_evidence(store, cause, quote, teams, flagged):
+    found = verdict(cause, culprit_nodes=["n"], evidence=[Evidence("status", quote=quote)])
+    jobs = [report(f"job-{n}", "failing", namespace=team, verdict=found) for n, team in enumerate(teams)]
+    Writer(store).reports(*jobs, now=utcnow())
+    assert suspects(store) == ["n"] * flagged

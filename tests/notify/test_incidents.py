@@ -31,6 +31,7 @@ async def test_retries_and_sharper_verdicts_send_nothing_and_a_relapse_is_a_new_
     assert told(receiver) == [("a", 1, "opened", None), ("a", 1, "closed", "recovered"), ("a", 2, "opened", None)]
     opened, closed, _ = receiver.accepted
     assert opened["url"] == "https://example.org/rankwatch/jobs/team/a?uid=a"
+    assert opened["text"].startswith("`team/a` is failing")
     assert (closed["job"]["verdict"], closed["incident"]["verdict"]["cause"]) == (None, "out-of-memory")
 
 

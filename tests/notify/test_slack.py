@@ -63,7 +63,7 @@ def test_only_the_admins_list_makes_a_mention(owner, shown):
 
 def test_the_affinity_snippet_can_be_copied():
     job = Findings({"gpu-7"}, []).added_to(failing(verdict=verdict("gpu-error", culprit_nodes=["gpu-7"])))
-    assert '- {key: metadata.name, operator: NotIn, values: ["gpu-7"]}\n```' in text(job)
+    assert '- key: metadata.name\n              operator: NotIn\n              values: ["gpu-7"]\n```' in text(job)
 
 
 @given(st.lists(st.sampled_from(HOSTILE), max_size=12).map("".join))

@@ -38,8 +38,10 @@ class FindingsCache:
     def current(self, connection: Connection) -> Findings:
         since = window_start(connection)
         telling = (FAULT.c.cause.in_(sorted({*NODE_CAUSES, *SHARED_CAUSES})), FAULT.c.at >= since, ~FAULT.c.own_doing)
-        marks = select(FAULT.c.cause, func.count(), func.count(func.nullif(FAULT.c.node, "")), func.max(FAULT.c.at))
-        key = since, connection.execute(marks.where(*telling).group_by(FAULT.c.cause).order_by(FAULT.c.cause)).all()
+        # One more retry of a job changes no finding, and none of these numbers.
+        each = (FAULT.c.cause, FAULT.c.node)
+        marks = select(*each, func.count(FAULT.c.job_uid.distinct()), func.sum(FAULT.c.incident)).where(*telling)
+        key = since, connection.execute(marks.group_by(*each).order_by(*each)).all()
         with self._lock:
             if key != self._key:
                 self._findings, self._key = self._work_out(connection, since, telling), key
