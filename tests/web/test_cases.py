@@ -40,6 +40,7 @@ def crawl(store):
         "report-invalid-worker-template/snapshot",
         "written-kueue-waiting-for-quota/snapshot",
         "written-volcano-rank-segfault/snapshot",
+        "healthy-after-dns-retry/timeline.jsonl.gz",
         "launcher-init-stuck/timeline.jsonl.gz",
         "rank-killed-pods-gone/timeline.jsonl.gz",
     ],

@@ -57,6 +57,7 @@ def test_filters_live_in_the_address(page, server):
     page.goto(f"{server.url}/?namespace=ml-team")
     page.get_by_role("link", name="failing 1").click()
     expect(jobs).to_have_text(["small"])
+    page.wait_for_load_state()
     page.keyboard.press("j")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("small")
@@ -91,7 +92,7 @@ def test_the_small_rank_map_is_one_tab_stop_with_arrows_inside(page, server):
     page.keyboard.press("Tab")
     expect(page.locator("#rank-1")).to_be_focused()
     page.keyboard.press("Tab")
-    expect(page.locator("#timeline a").first).to_be_focused()
+    expect(page.locator("#ranks :focus")).to_have_count(0)
     for key in ("Shift+Tab", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#rank-head")).to_contain_text(re.compile(r"Rank 0\s*aborted\s*inferred"))

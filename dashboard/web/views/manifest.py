@@ -43,8 +43,9 @@ def _template(job: yaml.Node, role: str) -> yaml.Node | None:
 
 def _lines_of(text: str, field: str, role: str) -> range:
     """The lines of the field, or of as much of its path as the manifest has."""
-    node, picked = yaml.compose(text, yaml.SafeLoader), range(0)
-    node = (role and _template(node, role)) or node
+    job = yaml.compose(text, yaml.SafeLoader)
+    assert job is not None
+    node, picked = (role and _template(job, role)) or job, range(0)
     for step in _STEP.findall(field):
         if not (found := _child(node, step)):
             break

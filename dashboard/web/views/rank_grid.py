@@ -58,7 +58,7 @@ def draw_grid(blocks: list[list[Rank]], culprits: set[int]) -> Grid:
     strokes: dict[RankState, list[str]] = defaultdict(list)
     for row in range(rows):
         x = 0
-        for state, run in groupby(slots[row * columns : (row + 1) * columns], lambda rank: rank and rank.state):
+        for state, run in groupby(rank.state if rank else None for rank in slots[row * columns : (row + 1) * columns]):
             width = 10 * len(list(run))
             if state:
                 strokes[state].append(f"M{x} {row * pitch + 4}h{width - 2}")

@@ -95,7 +95,8 @@ def _launcher(attempts: list[Attempt], axis: Axis) -> Iterator[Span]:
         if start := _dated(attempt.started_at):
             end = attempt.ended_at or (following and following.started_at)
             width = max(_NARROWEST, (axis.x(end) if end else 100) - axis.x(start))
-            yield Span(axis.x(start), round(width, 2), attempt.state, "observed", start, attempt.number)
+            state = "starting" if attempt.too_early else attempt.state
+            yield Span(axis.x(start), round(width, 2), state, "observed", start, attempt.number)
 
 
 def _markers(events: list[Event], axis: Axis) -> list[tuple[float, Event]]:
