@@ -63,9 +63,9 @@ def test_a_crash_loop_gives_one_message_and_one_event_also_across_a_restart(tmp_
 
         def crash(server, attempt):
             job.launcher.start()
-            job.launcher.print("[1,1]<stderr>:Traceback (most recent call last):")
-            job.launcher.print("[1,1]<stderr>:ValueError: no shard-0007")
-            job.launcher.print("mpirun detected that one or more processes exited with non-zero status, thus causing")
+            job.launcher.print("[1,1]<stderr>:Traceback (most recent call last):\n")
+            job.launcher.print("[1,1]<stderr>:ValueError: no shard-0007\n")
+            job.launcher.print("mpirun detected that one or more processes exited with non-zero status, thus causing\n")
             wait_for(lambda: "thus causing" in server.get(f"{path}/logs", attempt=attempt).text)
             job.launcher.finish(1)
             wait_for(lambda: (server.get(path).json().get("verdict") or {}).get("attempt") == attempt)
