@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dashboard.diagnosis.facts.job import PodFacts
 from dashboard.diagnosis.finding import Finding
 from dashboard.diagnosis.rules.init_containers import blocking_init
+from dashboard.diagnosis.rules.silence import stall_threshold
 from dashboard.diagnosis.scene import Scene
 from dashboard.model.objects import ContainerStatus
 from dashboard.model.observations import LogStream, LogWant
@@ -31,9 +32,8 @@ def _launcher_runs(scene: Scene) -> Iterator[LogWant]:
         if run.restart >= status.restart_count - 1:
             stream = LogStream(scene.namespace, run.pod.name, status.name, run.restart, run.pod.uid)
             cursor = run.log.cursor if run.log else None
-            yield LogWant(
-                stream, run.phase.container_id, run.restart < status.restart_count, follow=True, cursor=cursor
-            )
+            previous, stall_after = run.restart < status.restart_count, stall_threshold(scene, run)
+            yield LogWant(stream, run.phase.container_id, previous, follow=True, cursor=cursor, stall_after=stall_after)
 
 
 def _tail(scene: Scene, pod: PodFacts, status: ContainerStatus, reason: str) -> LogWant:

@@ -154,3 +154,5 @@ class LogWant(msgspec.Struct, frozen=True):
     cursor: LogCursor | None = None
     reason: str = ""
     """For a log that is read once: it is read again when this changes."""
+    stall_after: float | None = None
+    """For a log that is followed: the seconds of silence that would be taken for a stall."""

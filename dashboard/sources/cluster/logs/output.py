@@ -1,10 +1,14 @@
 """Turns what is read of one log into observations."""
 
+import time
+
 from dashboard.model.observations import LogCursor, LogLines, LogState, LogStatus, LogWant
 from dashboard.model.source import Emit
 from dashboard.model.units import utcnow
 from dashboard.sources.cluster.logs.lines import Place
 from dashboard.sources.hygiene import LogCleaner, redact
+
+_FRESH_SECONDS = 1
 
 
 class Output:
@@ -12,6 +16,7 @@ class Output:
         cursor = want.cursor
         self.place = Place(cursor if cursor and cursor.container_id in ("", want.container_id) else None)
         self.state: LogState | None = None
+        self.heard_at, self.heard_live_at = time.monotonic(), 0.0
         self._want, self._emit, self._cleaner = want, emit, LogCleaner()
         self._reason = ""
         self._hole = ""
@@ -26,7 +31,12 @@ class Output:
 
     async def _send(self, data: bytes, live: bool) -> None:
         cursor = LogCursor(self._want.container_id, self.place.stamp.decode(), self.place.seen)
+        self.heard_at = time.monotonic()
+        self.heard_live_at = self.heard_at if live else self.heard_live_at
         await self._emit(LogLines(utcnow(), self._want.stream, data, live=live, cursor=cursor))
+        # The connection was only slow. But if passing the lines on took long, more of them may be waiting.
+        if live and self.state == "interrupted" and time.monotonic() - self.heard_at < _FRESH_SECONDS:
+            await self.status("following")
 
     def note_hole(self) -> None:
         """Call before the lines that follow the hole. The next `following` or `ended` carries the words."""

@@ -1,6 +1,7 @@
 """Reads one run's log until it has ended, through every reconnect."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,6 +14,7 @@ from dashboard.sources.cluster.logs.answer import Answer
 from dashboard.sources.cluster.logs.lines import first_stamp, moment_of
 from dashboard.sources.cluster.logs.output import Output
 from dashboard.sources.cluster.logs.runs import OtherRun, Run, RunFinder
+from dashboard.sources.cluster.logs.vigil import Vigil
 from dashboard.sources.cluster.sights import Trouble
 from dashboard.sources.cluster.timing import Backoff, Timing
 
@@ -44,6 +46,7 @@ class Reader:
     def __init__(self, want: LogWant, finder: RunFinder, output: Output, shared: Shared) -> None:
         self.settled = asyncio.Event()
         """Set once a status has been given."""
+        self.vigil = Vigil(output, want.stall_after)
         self._want, self._finder, self._output, self._shared = want, finder, output, shared
         self._trouble: Trouble | None = None
         self._refusals = 0
@@ -60,6 +63,13 @@ class Reader:
         )
 
     async def run(self) -> None:
+        vigil = asyncio.create_task(self.vigil.run())
+        try:
+            await self._read()
+        finally:
+            vigil.cancel()
+
+    async def _read(self) -> None:
         backoff = Backoff(self._shared.timing)
         while True:
             try:
@@ -76,15 +86,18 @@ class Reader:
     async def _try(self) -> bool:
         """Whether there is nothing more to do."""
         async with self._shared.retries if self._trouble else self._shared.first_tries:
-            run = await self._finder.find(ask=self._trouble is not None)
+            # A log that has ended while the watch shows its run alive may mean that the watch is dead.
+            doubted = self._drained is not None and self._finder.seems_running()
+            run = await self._finder.find(ask=doubted or self._trouble is not None)
             if run is None:
                 await self._end_without("Kubernetes no longer keeps the log of that run.")
                 return True
             may_skip = not self._want.follow or (run.over and self._drained is not None)
             backlog = Answer(run, self._finder, self._output, may_skip=may_skip)
+            asked_at = time.monotonic()
             async with self._shared.client.stream(self._path, params=self._params(run)) as body:
                 await backlog.read_all(body)
-        self._from_start = False
+        self._from_start, self.vigil.complete_at = False, asked_at
         if run.over or not self._want.follow:
             await self._say("ended" if run.over else "interrupted")
             return True
@@ -96,7 +109,8 @@ class Reader:
         params = self._params(run) | {"follow": "true"}
         async with self._shared.client.stream(self._path, params=params, may_idle=True) as body:
             self._trouble = None
-            await self._say("following")
+            await self.vigil.vouch()
+            self.settled.set()
             await answer.follow(body, known_open, self._quiet_limit, self._check_alive)
         self._drained = answer
 
@@ -116,10 +130,12 @@ class Reader:
         return params
 
     def _quiet_limit(self) -> float:
-        return min(max(self._patience, self._shared.count() / _CHECKS_PER_SECOND), _LONGEST_QUIET_SECONDS)
+        usual = max(self._patience, self._shared.count() / _CHECKS_PER_SECOND)
+        return min(usual, _LONGEST_QUIET_SECONDS, self.vigil.check_every)
 
     async def _check_alive(self) -> None:
         """A dead connection looks like a silent job. The log's last line, asked for on another, tells them apart."""
+        asked_at = time.monotonic()
         last = await self._shared.client.request("GET", self._path, params=self._params())
         stamp, place = first_stamp(last), self._output.place
         if (
@@ -131,6 +147,8 @@ class Reader:
             self._from_start = b"" < stamp < place.stamp
             raise Unreachable("The log's connection went dead.")
         self._patience = min(self._patience * 2, _LONGEST_QUIET_SECONDS)
+        self.vigil.complete_at = asked_at
+        await self.vigil.vouch()
 
     async def _await_status(self) -> None:
         """A log ends a second or so before the pod's status tells that the run has."""

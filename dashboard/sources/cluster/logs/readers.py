@@ -95,6 +95,7 @@ class LogReaders:
                 old.farewell = None
             same = old.want.follow == want.follow and (want.follow or old.want.reason == want.reason)
             if same and not old.task.cancelling():
+                old.reader.vigil.stall_after = want.stall_after
                 return old
             old.cancel()
         finder = RunFinder(want, self._shared.client, self._inventory)
