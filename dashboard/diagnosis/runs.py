@@ -55,8 +55,8 @@ class Run:
         return bool(moment and self.started_at and self.started_at - moment > timedelta(seconds=1))
 
     def clock(self, moment: datetime | None) -> datetime | None:
-        """A time from its node, on the API server's clock."""
-        return moment and moment + self.lag
+        """A time from its node, on the API server's clock. It is before the run's start only if the clock was set."""
+        return moment and latest(moment + self.lag, self.started_at)
 
     @property
     def heard_at(self) -> datetime | None:
@@ -68,12 +68,17 @@ class Run:
 
 
 def clock_lag(pod: PodFacts) -> timedelta:
-    """A kubelet cannot start a pod before it is scheduled, so if it says that it did, its clock is behind."""
+    """A kubelet cannot start a pod before it is scheduled, so if it says that it did, its clock is behind.
+
+    Nor can it start a pod after we have heard of that. Then its clock is ahead, and the lag is negative.
+    """
     status = pod.latest.status
     scheduled = condition(status.conditions, "PodScheduled")
     began = (scheduled and scheduled.last_transition_time) or pod.pod.metadata.creation_timestamp
     lag = began - status.start_time if began and status.start_time else timedelta()
-    return lag if timedelta(seconds=30) < lag < CENTURY else timedelta()
+    if lag < timedelta() and began and status.start_time:
+        lag = min(max(pod.first_started_by or status.start_time, began) - status.start_time, timedelta())
+    return lag if timedelta(seconds=30) < abs(lag) < CENTURY else timedelta()
 
 
 def list_runs(facts: JobFacts) -> list[Run]:

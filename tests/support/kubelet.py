@@ -6,7 +6,7 @@ It runs nothing. `tests.support.mpijobs` tells it what each container does and p
 import contextlib
 import re
 import threading
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qsl, urlsplit
 
 from tests.support.cluster import unique
@@ -26,7 +26,8 @@ class _File:
 class RunLog:
     """The log of one run of a container. Any thread may write to it."""
 
-    def __init__(self):
+    def __init__(self, clock):
+        self._clock = clock
         self.running = True
         self.removed = False
         """The runtime has removed the container, so the kubelet answers 200 with an apology."""
@@ -37,7 +38,7 @@ class RunLog:
     def write(self, text, at=None):
         """All lines of one write carry one timestamp, as under CRI-O. Text with no final newline leaves a line open."""
         data = text.encode() if isinstance(text, str) else text
-        stamp = (at or datetime.now(UTC)).strftime("%Y-%m-%dT%H:%M:%S.%f000Z ").encode()
+        stamp = (at or self._clock()).strftime("%Y-%m-%dT%H:%M:%S.%f000Z ").encode()
         with self._changed:
             stamped = (b"" if self._mid_line else stamp) + data[:-1].replace(b"\n", b"\n" + stamp) + data[-1:]
             self._mid_line = not data.endswith(b"\n")
@@ -86,7 +87,12 @@ class Kubelet:
         self.node = unique("node")
         self.requests = []
         """The pod's name and the query of every request for a log."""
+        self.skew = timedelta()
+        """How far the node's clock is ahead."""
         self._runs = {}
+
+    def clock(self):
+        return datetime.now(UTC) + self.skew
 
     def __enter__(self):
         with contextlib.ExitStack() as stack:
@@ -113,7 +119,7 @@ class Kubelet:
     def start_run(self, namespace, pod, container, *, first=False):
         """The container's current run from now on. The one before is served as `previous`, unless this is `first`."""
         key = (namespace, pod, container)
-        self._runs[key] = [*([] if first else self._runs.get(key, [])[-1:]), RunLog()]
+        self._runs[key] = [*([] if first else self._runs.get(key, [])[-1:]), RunLog(self.clock)]
         return self._runs[key][-1]
 
     def _answer(self, exchange):

@@ -9,8 +9,9 @@ from datetime import UTC, datetime
 LABEL = "training.kubeflow.org/"
 
 
-def now():
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+def now(kubelet=None):
+    """By that node's clock, if one is given."""
+    return (kubelet.clock() if kubelet else datetime.now(UTC)).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def mpijob_manifest(name, workers=2):
@@ -101,13 +102,14 @@ class JobPod:
         self.log = None
         """The current run's `RunLog`, if the job has a kubelet."""
         self._state, self._last, self._phase = {}, {}, "Pending"
+        self._taken_at = now(job.kubelet)
 
     def start(self, *, publish=True):
         """Start the container, or restart it. With `publish=False` only the kubelet knows, until `publish()`."""
         self.restart += 1
         self.container_id, self._phase = f"containerd://{secrets.token_hex(32)}", "Running"
         self._last = self._state if "terminated" in self._state else self._last
-        self._state = {"running": {"startedAt": now()}}
+        self._state = {"running": {"startedAt": now(self._job.kubelet)}}
         if kubelet := self._job.kubelet:
             self.log = kubelet.start_run(self.namespace, self.name, self.container, first=self.restart == 0)
         if publish:
@@ -118,7 +120,8 @@ class JobPod:
 
     def finish(self, code, reason=None, *, phase="Running", publish=True):
         """The container exits. Give `phase` (Succeeded, Failed) if the pod ends with it."""
-        ended = {"exitCode": code, "reason": reason or ("Error" if code else "Completed"), "finishedAt": now()}
+        ended = {"exitCode": code, "reason": reason or ("Error" if code else "Completed")}
+        ended["finishedAt"] = now(self._job.kubelet)
         self._state = {"terminated": {**self._state["running"], **ended, "containerID": self.container_id}}
         self._phase = phase
         self.end_log()
@@ -136,7 +139,7 @@ class JobPod:
         container |= {"state": self._state, "lastState": self._last}
         conditions = [{"type": "PodScheduled", "status": "True"}, {"type": "Ready", "status": str(ready)}]
         status = {"phase": self._phase, "conditions": conditions, "containerStatuses": [container]}
-        self._job.cluster.call("PATCH", f"{self.path}/status", {"status": status})
+        self._job.cluster.call("PATCH", f"{self.path}/status", {"status": {**status, "startTime": self._taken_at}})
 
     def end_log(self):
         if self.log:

@@ -44,6 +44,8 @@ class PodFacts(msgspec.Struct, omit_defaults=True, gc=False):
     gone: bool = False
     missed: bool = False
     """It vanished unseen, at some time before `deleting_at`."""
+    first_started_by: datetime | None = None
+    """When the news arrived that a kubelet had taken it."""
 
     @property
     def latest(self) -> Pod:

@@ -5,7 +5,7 @@ one. The result does not depend on where the chunks are cut, except that long ru
 """
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from dashboard.diagnosis.lines import Line, read_line, read_stamp
 from dashboard.diagnosis.logs import hits
@@ -145,8 +145,18 @@ class _Scan:
         log.output += count
         log.progress += weight
         log.first_output_at = log.first_output_at or first
+        log.heard_at = self._heard_at(last or log.output_at)
         log.output_at = last or log.output_at
-        log.heard_at = self.chunk.at if self.chunk.live else log.output_at
+
+    def _heard_at(self, printed_at: datetime | None) -> datetime | None:
+        """Lines that are read late are dated by how the node's clock stood to ours when the last one was heard."""
+        log, arrived = self.log, self.chunk.at
+        if self.chunk.live:
+            return arrived
+        if not (printed_at and log.heard_at and log.output_at) or log.heard_at == log.output_at:
+            return printed_at
+        since = printed_at - log.output_at
+        return log.heard_at + since if timedelta() <= since <= arrived - log.heard_at else arrived
 
     def _note_pause(self, seconds: float) -> None:
         if seconds >= _SHORTEST_PAUSE:
