@@ -89,7 +89,7 @@ def messages(data):
 @target(
     lambda: [
         "2026-01-05T10:00:07.000000000Z [1,0]<stdout>: \x1b[31m 10%|#\r 20%|##\rError\r\n",
-        "-----BEGIN RSA PRIVATE KEY-----\nMIIEowIBAAKCAQEAu1SU1LfVLPHCozMxH2Mo4lgOEePzNm0t\n-----END RSA PRIVATE KEY-----",
+        f"-----BEGIN RSA PRIVATE KEY-----\n{'A' * 48}\n-----END RSA PRIVATE KEY-----",
         'https://ann:hunter2@example.org/?sig=abc --password hunter2 {"api_key": "abc123"} Authorization: Bearer abc',
     ]
 )
