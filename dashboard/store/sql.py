@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, delete, func, insert, literal_column
+from sqlalchemy import CTE, ColumnElement, Connection, Row, Select, Table, delete, func, insert, literal_column, select
 from sqlalchemy.dialects import postgresql
 
 from dashboard.store.columns import Words
@@ -56,6 +56,13 @@ def unindexed(text: ColumnElement[str]) -> ColumnElement[str]:
     SQLite takes any condition on an indexed column to be selective, and would fetch most of a table row by row.
     """
     return text.concat(literal_column("''"))
+
+
+def each_value(column: ColumnElement[str]) -> CTE:
+    """The distinct values of a column that leads an index, as `value`, and a null. It skips from each to the next."""
+    found = select(func.min(column).label("value")).cte(recursive=True)
+    following = select(func.min(column)).where(column > found.c.value).scalar_subquery()
+    return found.union_all(select(following).where(found.c.value.is_not(None)))
 
 
 def contains_any_case(connection: Connection, text: ColumnElement[str], needle: str) -> ColumnElement[bool]:

@@ -11,6 +11,7 @@ from dashboard.model.units import format_ranks
 _ORDER: tuple[RankState, ...] = (
     "failed", "lost", "stalled", "pending", "unknown", "waiting", "aborted", "running", "succeeded",
 )  # fmt: skip
+_INDEXED = re.compile(r"(.*-)(0|[1-9][0-9]{0,5})")
 _FEW_PODS = 4
 """Ranks in one state get a row for each pod, when they are on no more pods than this."""
 
@@ -54,7 +55,7 @@ def fold_names(names: set[str], plural: str) -> str:
     """`a-worker-{0–5, 7}` for names that differ only in their index, else how many there are."""
     if len(names) <= 1:
         return next(iter(names), "–")
-    indexed = [found for name in names if (found := re.fullmatch(r"(.*-)(0|[1-9][0-9]{0,5})", name))]
+    indexed = [found for name in names if (found := _INDEXED.fullmatch(name))]
     if len(indexed) == len(names) and len({found[1] for found in indexed}) == 1:
         return f"{indexed[0][1]}{{{format_ranks((int(found[2]) for found in indexed), most=3)}}}"
     return f"{len(names):,} {plural}"

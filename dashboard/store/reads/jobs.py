@@ -1,7 +1,9 @@
 """The job list and each job's report."""
 
+from typing import get_args
+
 import msgspec
-from sqlalchemy import ColumnElement, Connection, case, func, literal, select, tuple_
+from sqlalchemy import ColumnElement, Connection, case, exists, func, literal, select, tuple_
 
 from dashboard.model.access import Viewer, for_viewer
 from dashboard.model.report import Attempt, JobState, Overview, Report
@@ -12,7 +14,7 @@ from dashboard.store.reads.cursors import decode_cursor, encode_cursor
 from dashboard.store.reads.findings import FindingsCache
 from dashboard.store.reads.visibility import find_job, logs_visible, rights_in, visible
 from dashboard.store.results import JobFilter, JobPage
-from dashboard.store.sql import AnyRow, AnySelect, rows_of, unindexed
+from dashboard.store.sql import AnyRow, AnySelect, each_value, rows_of, unindexed
 from dashboard.store.tables import ATTEMPT, JOB, LABEL, REPORT
 
 _MOST_JOBS, _MOST_ATTEMPTS, _MOST_WORDS, _LONGEST_WORD = 1000, 200, 12, 1000
@@ -51,10 +53,18 @@ class Jobs:
             return {row[0]: row[1] for row in connection.execute(query)}
 
     def namespaces(self, viewer: Viewer) -> list[str]:
-        return self._distinct(viewer, unindexed(JOB.c.namespace))
+        name = each_value(JOB.c.namespace).c.value
+        query = select(name).where(exists().where(JOB.c.namespace == name, visible(viewer)))
+        if viewer.jobs is not None:
+            query = query.where(name.in_(sorted({*viewer.jobs, *(space for space, _ in viewer.kinds)})))
+        with self._database.reading() as connection:
+            return sorted(filter(None, connection.scalars(query)))
 
     def causes(self, viewer: Viewer) -> list[str]:
-        return self._distinct(viewer, JOB.c.cause)
+        # Naming every state lets the index find the jobs that have a cause, which are the fewer.
+        caused = (JOB.c.state.in_(get_args(JobState)), JOB.c.cause > "", visible(viewer))
+        with self._database.reading() as connection:
+            return sorted(connection.scalars(select(JOB.c.cause).where(*caused).distinct()))
 
     def owners(self, viewer: Viewer) -> list[str]:
         query = self._owned.with_only_columns(LABEL.c.value).join_from(LABEL, JOB, JOB.c.uid == LABEL.c.job_uid)
@@ -63,10 +73,6 @@ class Jobs:
                 query.where(visible(viewer)).distinct().order_by(LABEL.c.value).limit(_MOST_JOBS)
             )
             return list(filter(None, owners))
-
-    def _distinct(self, viewer: Viewer, column: ColumnElement[str]) -> list[str]:
-        with self._database.reading() as connection:
-            return sorted(filter(None, connection.scalars(select(column).where(visible(viewer)).distinct())))
 
     def kinds(self) -> list[tuple[str, str, str]]:
         """Each namespace, API version and kind that has a job: what a viewer's rights are worked out from."""
@@ -101,7 +107,7 @@ class Jobs:
     def _matching(self, viewer: Viewer, wanted: JobFilter) -> list[ColumnElement[bool]]:
         conditions = [visible(viewer)]
         if wanted.namespaces:
-            conditions.append(JOB.c.namespace.in_(wanted.namespaces))
+            conditions.append(unindexed(JOB.c.namespace).in_(wanted.namespaces))
         if wanted.causes:
             conditions.append(JOB.c.cause.in_(wanted.causes))
         if wanted.owners:

@@ -16,6 +16,7 @@ from dashboard.store.sql import AnyRow, contains_any_case
 from dashboard.store.tables import ATTEMPT, LINE, STREAM
 
 _MOST_LINES, _MOST_STREAMS, _LONGEST_SEARCH = 5000, 2000, 2000
+_LINES = select(*LINE.c["stream_id", "position", "number", "at", "rank", "telling", "prefix", "text"])
 
 
 class Logs:
@@ -62,7 +63,7 @@ class Logs:
     def first_telling(self, viewer: Viewer, uid: str, wanted: LogFilter) -> LogLine | None:
         with self._database.reading() as connection:
             selection = _Selection(connection, viewer, uid, wanted)
-            query = select(LINE).where(selection.condition, LINE.c.telling).order_by(LINE.c.position).limit(1)
+            query = _LINES.where(selection.condition, LINE.c.telling).order_by(LINE.c.position).limit(1)
             return next(iter(selection.page(connection.execute(query).all(), earlier=False, later=False).lines), None)
 
     def download(self, viewer: Viewer, uid: str, wanted: LogFilter) -> Iterator[LogLine]:
@@ -107,29 +108,24 @@ class _Selection:
                 yield and_(LINE.c.stream_id == stream, LINE.c.rank.in_(ranks))
 
     def after(self, position: int, limit: int) -> Sequence[AnyRow]:
-        query = select(LINE).where(self.condition, LINE.c.position > position)
+        query = _LINES.where(self.condition, LINE.c.position > position)
         return self._connection.execute(query.order_by(LINE.c.position).limit(limit)).all()
 
     def before(self, position: int | None, limit: int) -> Sequence[AnyRow]:
-        query = select(LINE).where(self.condition, *([] if position is None else [LINE.c.position < position]))
+        query = _LINES.where(self.condition, *([] if position is None else [LINE.c.position < position]))
         return self._connection.execute(query.order_by(LINE.c.position.desc()).limit(limit)).all()[::-1]
 
     def page(self, rows: Sequence[AnyRow], *, earlier: bool, later: bool) -> LogPage:
         lines: list[LogLine] = []
         last: dict[int, int] = {}
         whole = set(self._whole)
-        for row in rows:
-            stream, number, text = row.stream_id, row.number, row.text
+        for stream, position, number, at, rank, telling, prefix, text in rows:
             info, dropped = self.streams[stream], 0
             if info.dropped and stream in whole:
                 dropped = max(number - 1 - (last.get(stream) or self._number_before(stream, number)), 0)
                 last[stream] = number
             place = (info.key, number, info.attempt)
-            lines.append(
-                LogLine(
-                    row.at, info.pod, row.rank, text, row.prefix + text, *place, row.telling, str(row.position), dropped
-                )
-            )
+            lines.append(LogLine(at, info.pod, rank, text, prefix + text, *place, telling, str(position), dropped))
         following, previous = lines and later, lines and earlier
         return LogPage(lines, lines[-1].cursor if following else None, lines[0].cursor if previous else None)
 

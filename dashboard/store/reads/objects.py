@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, func, literal_column, select
 
 from dashboard.model.access import Viewer
 from dashboard.model.job import Job
@@ -44,8 +44,11 @@ class Objects:
         return self._last(viewer, uid, "metric", limit, *([_ROWS.subject == pod] if pod else []))
 
     def _last(self, viewer: Viewer, uid: str, kind: str, limit: int, *conditions: ColumnElement[bool]) -> list[Any]:
-        query = select(OBSERVATION).where(_ROWS.job_uid == uid, _ROWS.kind == kind, *conditions)
+        # Ordered by the bare position, SQLite would walk through all of a job's rows rather than use the kind's index.
+        newest = select(_ROWS.position).where(_ROWS.job_uid == uid, _ROWS.kind == kind, *conditions)
+        newest = newest.order_by((_ROWS.position + literal_column("0")).desc()).limit(max(1, min(limit, _MOST)))
+        query = select(OBSERVATION).where(_ROWS.job_uid == uid, _ROWS.position.in_(newest.correlate(None)))
         with self._database.reading() as connection:
             (check_logs if kind == "probe" else find_job)(connection, viewer, uid)
-            rows = connection.execute(query.order_by(_ROWS.position.desc()).limit(max(1, min(limit, _MOST)))).all()
-        return [from_row(row) for row in reversed(rows)]
+            rows = connection.execute(query.order_by(_ROWS.position)).all()
+        return [from_row(row) for row in rows]
