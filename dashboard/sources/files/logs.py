@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -25,7 +26,7 @@ class LogFile:
     """A file, or a part of a paste. It may hold the lines of several containers."""
 
     def __init__(self, name: str, origin: Origin, sample: Sample, blocks: Callable[[], Iterable[bytes]]) -> None:
-        self.name = name
+        self.name, self.is_long = name, not sample.whole
         self._origin, self._blocks, self._layout = origin, blocks, layout_of(sample.head)
         heads = self._split(sample.head)
         tails = heads if sample.whole else self._split(sample.tail.partition(b"\n")[2])
@@ -83,6 +84,9 @@ class LogReader:
         return sorted(self._owners, key=order)
 
     def read(self, file: LogFile) -> Iterator[Observation]:
+        return _one_ahead(self._observe(file)) if file.is_long else self._observe(file)
+
+    def _observe(self, file: LogFile) -> Iterator[Observation]:
         self._repeats.next_file()
         runs = {origin: self._admit(file, self._run(file, origin)) for origin in file.surveys}
         for origin, data in file.parts():
@@ -142,3 +146,12 @@ class LogReader:
             data, later = split_after(data, self._until)
             run.cut = bool(later)
         return data
+
+
+def _one_ahead(observations: Iterator[Observation]) -> Iterator[Observation]:
+    """The next chunk is read and cleaned while the caller scans this one. RE2 lets go of the interpreter's lock."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, observations, None)
+        while (observation := coming.result()) is not None:
+            coming = thread.submit(next, observations, None)
+            yield observation
