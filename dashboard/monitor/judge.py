@@ -42,7 +42,7 @@ class Judge:
         """By the monotonic clock."""
         return self._agenda.next_at
 
-    async def evaluate_due(self, on_news: Callable[[], None]) -> None:
+    async def evaluate_due(self, on_news: Callable[[], None], pause_every: float = _SLICE) -> None:
         now = pause_at = time.monotonic()
         for uid in self._tracker.take_stale():
             ended, took = self._last.get(uid, (0, 0))
@@ -52,7 +52,7 @@ class Judge:
         while due := self._agenda.take(now):
             if self._evaluate(due):
                 on_news()
-            if time.monotonic() > pause_at + _SLICE:
+            if time.monotonic() > pause_at + pause_every:
                 await asyncio.sleep(0)
                 pause_at = time.monotonic()
 

@@ -44,6 +44,8 @@ _GATHER_FOR = 0.05
 """Between two rounds of evaluation: changes that belong together mostly arrive within this time."""
 _COMMIT_OUTPUT_AFTER = 0.5
 _YIELD_EVERY = 0.005
+_FIRST_ROUND_SLICE = 0.2
+"""Each job that is judged asks for its log. With short slices, opening all those logs would put off being ready."""
 _RETRY_AFTER = 1.0
 _FROZEN_AFTER = timedelta(seconds=3 * HEARTBEAT_SECONDS)
 
@@ -187,7 +189,7 @@ class Monitor:
         if not self._clock.ticking:
             self._file(self._tracker.finish_input)
             self._pending.release_tails(None)
-        await self._judge.evaluate_due(self._commit_now)
+        await self._judge.evaluate_due(self._commit_now, pause_every=_FIRST_ROUND_SLICE)
         self._status = replace(self._status, synced=True, clock=None if self._clock.ticking else self._clock.now)
         self._commit_now()
         while True:

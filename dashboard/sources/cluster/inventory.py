@@ -36,6 +36,8 @@ class Inventory:
         self._waiting: dict[tuple[str, Name], KubeObject] = {}
         self.needs_relist = False
         """A job was found late, so what belongs to it may have been passed over."""
+        self._podless: set[str] = set()
+        """Selectors that no held pod matches. They are asked about every few seconds."""
         for found in known:
             if not isinstance(found, Event):
                 self._held[_key(found)][name_of(found)] = found
@@ -48,7 +50,12 @@ class Inventory:
         return bool(self._held[resource.key])
 
     def has_pods(self, selector: str) -> bool:
-        return any(selects(selector, pod.metadata.labels) for pod in self._held[PODS.key].values())
+        if selector in self._podless:
+            return False
+        found = any(selects(selector, pod.metadata.labels) for pod in self._held[PODS.key].values())
+        if not found:
+            self._podless.add(selector)
+        return found
 
     def job_namespaces(self) -> set[str]:
         return {namespace for jobs in self._jobs for namespace, _ in jobs}
@@ -70,6 +77,8 @@ class Inventory:
             found = old
         if not isinstance(found, Event):
             held[name] = found
+        if isinstance(found, Pod):
+            self._podless -= {selector for selector in self._podless if selects(selector, found.metadata.labels)}
         await self._emit(ObjectChanged(utcnow(), found))
         if isinstance(found, Job) and not old:
             self.needs_relist |= listed

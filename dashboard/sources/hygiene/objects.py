@@ -10,6 +10,8 @@ from dashboard.sources.hygiene.secrets import REDACTED, redact, redact_arguments
 _MAX_ANNOTATION = 1024
 _MAX_CACHED = 2048
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+_TOKEN_VOLUME = "kube-api-access-"
+"""Kubernetes adds it under a random name, which alone would make the containers of a job's workers differ."""
 _IDENTIFIERS = frozenset({"name", "namespace", "uid", "labels"})
 
 # The pods of one job repeat the same values, and every change to a pod repeats them again.
@@ -52,6 +54,8 @@ def clean_conditions(conditions: tuple[Condition, ...]) -> None:
 def clean_pod(pod: Pod) -> None:
     for container in pod.spec.containers + pod.spec.init_containers:
         _clean_container(container)
+        container.volume_mounts = tuple(m for m in container.volume_mounts if not m.name.startswith(_TOKEN_VOLUME))
+    pod.spec.volumes = tuple(volume for volume in pod.spec.volumes if not volume.name.startswith(_TOKEN_VOLUME))
     status = pod.status
     if status.message:
         status.message = clean_message(status.message)

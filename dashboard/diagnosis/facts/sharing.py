@@ -1,0 +1,24 @@
+"""Lets objects that are alike hold one copy of what they have in common."""
+
+import sys
+from typing import Any
+
+import msgspec
+
+
+def share(new: Any, like: Any) -> Any:
+    """A value equal to `new`, made of the parts of `like` wherever those are equal. Structs are changed in place."""
+    if new == like:
+        return like
+    if type(new) is not type(like):
+        return new
+    if isinstance(new, msgspec.Struct):
+        for name in new.__struct_fields__:
+            own, other = getattr(new, name), getattr(like, name)
+            if own is not other:
+                setattr(new, name, other if own == other else share(own, other))
+    elif isinstance(new, tuple):
+        return (*map(share, new, like), *new[len(like) :])
+    elif isinstance(new, dict):
+        return {sys.intern(key): share(value, like.get(key)) for key, value in new.items()}
+    return new
