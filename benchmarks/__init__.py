@@ -1,0 +1,1 @@
+"""Measures rankwatch beside its baselines. Run `python -m benchmarks`; see docs/performance.md."""

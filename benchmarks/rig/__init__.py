@@ -1,0 +1,1 @@
+"""What the rows are measured with: a cluster, jobs that print, and processes under watch."""

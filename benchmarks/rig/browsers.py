@@ -1,0 +1,79 @@
+"""Many open pages, without the cost of many browsers: each asks of the server what static/js/live.js would."""
+
+import asyncio
+import json
+import re
+import time
+from collections.abc import Sequence
+
+import aiohttp
+
+from benchmarks.figures import check
+
+_PAUSES = {"verdict": 0.25, "other": 0.7, "background": 2.5}
+
+
+class _OpenPage:
+    def __init__(self, session: aiohttp.ClientSession, path: str) -> None:
+        self._session, self._path = session, path
+        self.waits: list[float] = []
+        self._shows: dict[str, str] = {}
+        self._fetched_at = 0.0
+        self._pause: float | None = None
+        """How long after the last fetch the next is due, if one is."""
+
+    async def stay(self) -> None:
+        await self._fetch()
+        await asyncio.gather(self._listen(), self._refresh())
+
+    async def _fetch(self) -> None:
+        self._fetched_at, self._pause = time.monotonic(), None
+        async with self._session.get(self._path) as answer:
+            html = await answer.read()
+        self.waits.append(time.monotonic() - self._fetched_at)
+        check(f"status of {self._path}", answer.status, 200)
+        if not self._shows:
+            self._shows = {"topics": "report"} | dict(
+                re.findall(r'data-(job|topics|background)="(.*?)"', html.decode())
+            )
+
+    async def _refresh(self) -> None:
+        while True:
+            await asyncio.sleep(0.05)
+            if self._pause is not None and time.monotonic() >= self._fetched_at + self._pause:
+                await self._fetch()
+
+    async def _listen(self) -> None:
+        async with self._session.get("/changes") as stream:
+            async for line in stream.content:
+                if line.startswith(b"data:"):
+                    self._hear(json.loads(line[5:]))
+        check("the stream of changes is open", False, True)
+
+    def _hear(self, changes: dict[str, list[str]]) -> None:
+        job, took = self._shows.get("job"), self.waits[-1]
+        changed = {topic for topic, uids in changes.items() if topic != "everything" and (not job or job in uids)}
+        pauses = [] if self._pause is None else [self._pause]
+        if "everything" in changes:
+            pauses.append(_PAUSES["other"])
+        if changed & set(self._shows["topics"].split()):
+            pauses.append(max(_PAUSES["verdict" if job and "report" in changed else "other"], 3 * took))
+        if changed & set(self._shows.get("background", "").split()):
+            pauses.append(max(_PAUSES["background"], 10 * took))
+        self._pause = min(pauses, default=None)
+
+
+async def keep_open(url: str, paths: Sequence[str], seconds: float) -> list[float]:
+    """Open the pages over a quarter of the time. Gives how long each fetch took."""
+    async with aiohttp.ClientSession(url, connector=aiohttp.TCPConnector(limit=0)) as session:
+        pages = [_OpenPage(session, path) for path in paths]
+        async with asyncio.TaskGroup() as group:
+            tasks = []
+            for page in pages:
+                tasks.append(group.create_task(page.stay()))
+                await asyncio.sleep(seconds / 4 / len(pages))
+            await asyncio.sleep(seconds * 3 / 4)
+            for task in tasks:
+                task.cancel()
+    check("pages that never refreshed", sum(len(page.waits) < 2 for page in pages), 0)
+    return [wait for page in pages for wait in page.waits]
