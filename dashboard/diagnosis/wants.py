@@ -44,7 +44,11 @@ def _tail(scene: Scene, pod: PodFacts, status: ContainerStatus, reason: str) -> 
 def _suspects(scene: Scene, finding: Finding | None) -> Iterator[LogWant]:
     if scene.teardown_at:
         return
-    held = [(pod, status) for pod in scene.pods if pod.pod.status.phase != "Running" and (status := blocking_init(pod))]
+    held = [
+        (pod, status)
+        for pod in scene.pods
+        if pod.pod.status.phase != "Running" and (status := blocking_init(scene, pod))
+    ]
     for pod, status in held[:_MOST_TAILS]:
         since, every = (
             pod.pod.metadata.creation_timestamp,

@@ -10,7 +10,7 @@ from dashboard.model.job import Job
 from dashboard.model.objects import Companion, Meta, Pod
 from dashboard.model.observations import LogLines, LogStatus, ObjectChanged, Sight
 from tests.support.logs import stamp
-from tests.support.playback import Player, judged_at, observations, play
+from tests.support.playback import Player, judged_at, observations, play, recorded
 
 
 class Running(Player):
@@ -156,7 +156,9 @@ def delete_namespace(player, announced):
     """As the namespace controller does: the pods first, the jobs when they are gone."""
     at, objects = player.now + timedelta(seconds=1), player.tracker.live_objects()
     marked = at.replace(microsecond=0)
-    items = [ObjectChanged(at, Companion("v1", "Namespace", Meta("ml-team", deletion_timestamp=marked)))] * announced
+    items = [
+        ObjectChanged(at, Companion("v1", "Namespace", Meta(player.report.namespace, deletion_timestamp=marked)))
+    ] * announced
     pods = [replace(p, metadata=replace(p.metadata, deletion_timestamp=marked)) for p in objects if isinstance(p, Pod)]
     items += [ObjectChanged(at, pod) for pod in pods]
     items += [ObjectChanged(at + timedelta(seconds=5), pod, deleted=True) for pod in pods]
@@ -165,27 +167,17 @@ def delete_namespace(player, announced):
 
 
 @pytest.mark.parametrize("announced", [True, False])
-@pytest.mark.parametrize(
-    "case",
-    [
-        "rank-sigkill",
-        "silent-hang",
-        "ssh-permission-denied",
-        "gang-deadlock",
-        "launcher-init-stuck",
-        "dns-never-resolves",
-        "healthy-after-dns-retry",
-        "worker-deleted",
-        "image-pull",
-    ],
-)
+@pytest.mark.parametrize("case", recorded())
 def test_the_answer_outlives_the_namespace(case, announced):
     player = play(case).wait_until(judged_at(case))
     before, count = player.report, len(player.reports)
     after = delete_namespace(player, announced).report
     assert {r.verdict and r.verdict.cause for r in player.reports[count:]} == {before.verdict and before.verdict.cause}
     assert after.verdict == before.verdict
-    assert (after.last_state, after.state) == (before.state, "failed" if before.verdict else "unknown")
+    if before.state in ("failed", "succeeded"):
+        assert (after.last_state, after.state) == (None, before.state)
+    else:
+        assert (after.last_state, after.state) == (before.state, "failed" if before.verdict else "unknown")
     assert after.deleted_at and player.evaluations[-1].closed and after.gpus == 0
 
 

@@ -20,8 +20,8 @@ _WAITING = re.compile(r"(?i)wait|retry|refused|fail|error|timeout|not found")
 _NETWORK = re.compile(r"(?i)connect|dial|resolve|timed? ?out")
 
 
-def blocking_init(pod: PodFacts) -> ContainerStatus | None:
-    """The init container that the pod is waiting for, once it has been started."""
+def blocking_init(scene: Scene, pod: PodFacts) -> ContainerStatus | None:
+    """The init container that the pod is waiting for, once it has been started. Its log may say so first."""
     if pod.pod.status.phase not in ("Pending", "Failed"):
         return None
     sidecars = {c.name for c in pod.pod.spec.init_containers if c.restart_policy == "Always"}
@@ -29,13 +29,14 @@ def blocking_init(pod: PodFacts) -> ContainerStatus | None:
         ended, running = status.state.terminated, status.state.running
         completed = ended is not None and not ended.exit_code and ended.reason in ("", "Completed")
         if not completed and not (running and status.name in sidecars):
-            return status if running or ended or status.restart_count or status.last_state.terminated else None
+            started = running or ended or status.restart_count or status.last_state.terminated
+            return status if started or any(log.lines for log in scene.logs_of(pod, status.name)) else None
     return None
 
 
 def init_stuck(scene: Scene, pod: PodFacts) -> Finding | None:
     """Its summary lacks a subject: the pods that share the fault."""
-    status = blocking_init(pod)
+    status = blocking_init(scene, pod)
     # A launcher's init container is meant to wait for the workers.
     if status is None or (pod.role == "launcher" and (scene.workers_up_at is None or pod is not scene.launcher)):
         return None

@@ -82,7 +82,8 @@ def _state_without_fault(scene: Scene) -> JobState:
     if newest.phase is None and not newest.over:
         return "running" if says_running else "unknown"
     all_up = scene.workers_up_at is not None or scene.launch.elastic
-    if scene.launcher is not newest.pod or not (all_up or newest.stopped_at or got_going(newest)):
+    resuming = newest.stopped_at is not None and newest.pod.gone and not (says_running or scene.teardown_at)
+    if resuming or scene.launcher is not newest.pod or not (all_up or newest.stopped_at or got_going(newest)):
         return "pending"
     before = next((run for run in scene.attempts[-2:-1] if run.failed and not got_going(run)), None)
     return "running" if not newest.failed and launched(scene, newest, before) else "starting"

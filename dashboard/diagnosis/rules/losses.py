@@ -94,7 +94,8 @@ def _taken_away(scene: Scene, pod: PodFacts) -> Loss | None:
     status = pod.latest.status
     target = condition(status.conditions, "DisruptionTarget")
     ended = max((phase.finished_at for phase in pod.runs.values() if phase.finished_at), default=None)
-    at = (target and target.last_transition_time) or pod.deleting_at or ended
+    died_first = ended if pod.pod.status.phase == "Failed" else None
+    at = (target and target.last_transition_time) or died_first or pod.deleting_at or ended
     if scene.teardown_at and at and at >= scene.teardown_at:
         return None
     if status.reason == "Evicted" or status.reason in _NODE_SHUTDOWN:
