@@ -13,6 +13,8 @@ CENTURY = timedelta(days=36500)
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800, "y": 31536000}
 _DURATION_PART = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|[smhdwy])")
 _QUANTITY = re.compile(r"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)([KMGTPE]i|[numkMGTPE])?")
+_LARGEST_QUANTITY = 2.0**63
+"""Kubernetes caps them there too. It keeps their sums finite."""
 _SCALES: dict[str | None, float] = {
     None: 1,
     "n": 1e-9,
@@ -66,7 +68,7 @@ def parse_quantity(value: str | float | None) -> float | None:
     """The number in a Kubernetes quantity (`500m`, `2Gi`), or None if it is not one."""
     found = _QUANTITY.fullmatch(str(value).strip())
     number = float(found[1]) * _SCALES[found[2]] if found else math.nan
-    return number if math.isfinite(number) else None
+    return math.copysign(min(abs(number), _LARGEST_QUANTITY), number) if math.isfinite(number) else None
 
 
 def format_bytes(count: float) -> str:

@@ -90,7 +90,8 @@ def _read(path: Path) -> list[Route]:
         return [_route(entry, parsed.mentions) for entry in parsed.routes]
     except OSError as error:
         reason = str(error.strerror)
-    except (yaml.YAMLError, RecursionError) as error:
+    # PyYAML raises the last two for a value that does not fit its tag, such as `!!bool x`.
+    except (yaml.YAMLError, RecursionError, LookupError, AttributeError) as error:
         mark = getattr(error, "problem_mark", None)
         reason = "it is not valid YAML" + (f" (line {mark.line + 1})" if mark else "")
     except ValueError as error:

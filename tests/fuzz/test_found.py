@@ -4,7 +4,10 @@ import random
 
 import pytest
 
+from dashboard.model.errors import UserError
 from dashboard.model.units import parse_quantity
+from dashboard.notify.routes import load_routes
+from dashboard.settings.notify import NotifySettings
 from dashboard.sources.hygiene import redact
 from dashboard.terminal.sentences import pieces
 from tests.fuzz import stories
@@ -25,6 +28,9 @@ def test_a_target_takes_its_seeds_whole_and_spliced(name):
     ("case", "field", "value"),
     [
         ("rank-sigkill", "apiVersion", "\ud800"),
+        ("rank-sigkill", "restartCount", -5),
+        ("rank-sigkill", "replicas", 2**31 - 1),
+        ("gang-deadlock", "nvidia.com/gpu", "1e308"),
         *(
             ("rank-sigkill", field, time)
             for field in ("startedAt", "finishedAt", "startTime")
@@ -46,6 +52,13 @@ def test_a_fatal_line_counts_though_the_nodes_clock_was_set_back_before_it():
             row["line"] = "2001" + row["line"][4:]
     (report,) = stories.play(rows)
     assert report.attempts[0].verdict.culprit_ranks == [0]
+
+
+@pytest.mark.parametrize("value", ["!!bool x", "!!timestamp x", "!!int ''"])
+def test_a_route_whose_value_does_not_fit_its_tag_is_refused(value, tmp_path):
+    (tmp_path / "routes.yaml").write_text(f"routes: {value}")
+    with pytest.raises(UserError, match="not valid YAML"):
+        load_routes(NotifySettings(routes=tmp_path / "routes.yaml"))
 
 
 def test_long_runs_take_linear_time():
