@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from dashboard.diagnosis.facts.job import JobFacts, PodFacts
+from dashboard.diagnosis.facts.sharing import share
 from dashboard.model.objects import Phase, Pod, Role
 from dashboard.model.observations import ObjectChanged
 from dashboard.model.units import EPOCH
@@ -21,7 +22,9 @@ def fold_pod(facts: JobFacts, pod: Pod, role: Role, change: ObjectChanged) -> bo
     known = facts.pods.get(uid)
     if known and (known.gone or (known.latest == pod and not change.deleted)):
         return False
-    _share_spec(facts, pod, known)
+    # A pod is much like its last version, and a job's workers are much like each other.
+    if like := known or next(reversed(facts.pods.values()), None):
+        share(pod, like.pod)
     new = known is None
     if known is None:
         known = facts.pods[uid] = PodFacts(pod, role)
@@ -36,21 +39,14 @@ def fold_pod(facts: JobFacts, pod: Pod, role: Role, change: ObjectChanged) -> bo
     else:
         known.pod = pod
     known.gone = change.deleted
+    if pod.status.start_time and not known.first_started_by and change.at != EPOCH:
+        known.first_started_by = change.at
     _fold_runs(known, pod, change.at)
     facts.index(known)
     facts.touch("pods", uid)
     if new:
         _forget_old(facts, known)
     return True
-
-
-def _share_spec(facts: JobFacts, pod: Pod, known: PodFacts | None) -> None:
-    """A job's workers are alike, so thousands of them can hold one copy of their containers."""
-    like = known or next(reversed(facts.pods.values()), None)
-    if like and like.pod.spec.containers == pod.spec.containers:
-        pod.spec.containers = like.pod.spec.containers
-    if like and like.pod.metadata.owner_references == pod.metadata.owner_references:
-        pod.metadata.owner_references = like.pod.metadata.owner_references
 
 
 def _fold_runs(known: PodFacts, pod: Pod, at: datetime) -> None:
