@@ -135,3 +135,8 @@ def trouble_began(pod: PodFacts, event: Event | None = None) -> datetime | None:
 def latest(*times: datetime | None) -> datetime | None:
     """Of those that are known."""
     return max(filter(None, times), default=None)
+
+
+def hold_seconds(lived: float) -> float:
+    """How long a retry must last to clear the failure of a try that lived this long."""
+    return min(max(2 * lived, 20), 600)

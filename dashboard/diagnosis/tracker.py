@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from dashboard.diagnosis.evaluate import evaluate
 from dashboard.diagnosis.facts import fold, streams
-from dashboard.diagnosis.facts.cluster import ClusterFacts, holding
+from dashboard.diagnosis.facts.cluster import ClusterFacts
 from dashboard.diagnosis.facts.directory import Directory, WaitingRoom, awaited
 from dashboard.diagnosis.facts.job import Head, JobFacts
 from dashboard.diagnosis.facts.pods import fold_pod
+from dashboard.diagnosis.facts.shares import Shares
 from dashboard.diagnosis.inside import keep_sample
 from dashboard.diagnosis.logs.catalogue import load_catalogue
 from dashboard.diagnosis.scene import Scene
@@ -39,19 +40,14 @@ class Tracker:
         self._directory = Directory()
         self._waiting = WaitingRoom()
         self._cluster = ClusterFacts()
+        self._shares = Shares(self._cluster)
         self._stale: set[str] = set()
         self._unsaved: set[str] = set()
-        self._moved: set[str] = set()
-        """Jobs whose share of the cluster must be counted again."""
         self._calm: set[str] = set()
         """Jobs whose report more ordinary output cannot change."""
-        self._contended: set[str] = set()
-        self._told: set[str] = set()
-        """Jobs from an export, which states their contention."""
         self._derived: dict[str, Filed] = {}
         self._undecided: dict[tuple[str, str], ObjectChanged] = {}
         """TrainJobs that have yet to show that they use MPI."""
-        self._cluster_changed = False
         self._newest = EPOCH
 
     def apply(self, observation: Observation) -> list[Filed]:
@@ -114,13 +110,13 @@ class Tracker:
         for item in (*(pod.pod for pod in facts.pods.values()), *facts.companions.values()):
             self._directory.claim(facts, item)
         self._stale.add(uid)
-        self._moved.add(uid)
+        self._shares.moved(facts)
 
     def forget(self, uid: str) -> None:
         self._directory.remove(self._directory.jobs[uid])
-        self._cluster.holdings.pop(uid, None)
+        self._shares.forget(uid)
         self._derived.pop(uid, None)
-        for uids in (self._stale, self._unsaved, self._moved, self._calm, self._contended, self._told):
+        for uids in (self._stale, self._unsaved, self._calm):
             uids.discard(uid)
 
     def _route(self, observation: Observation) -> Iterator[Filed]:
@@ -151,7 +147,7 @@ class Tracker:
         uid = meta.uid or f"{meta.namespace}/{meta.name}"
         if facts := self._directory.jobs.get(uid):
             if fold.fold_job(facts, job, change):
-                self._moved.add(uid)
+                self._shares.moved(facts)
                 yield Filed(uid, change)
             return
         name = (meta.namespace, meta.name)
@@ -164,7 +160,7 @@ class Tracker:
         facts = JobFacts(uid, Head(Job(), change.at))
         fold.fold_job(facts, job, change)
         self._directory.add(facts)
-        self._moved.add(uid)
+        self._shares.moved(facts)
         yield Filed(uid, change)
         for sight in self._cluster.blind.values():
             if sight.namespace in ("", meta.namespace) and fold.fold_sight(
@@ -208,7 +204,7 @@ class Tracker:
         node = pod.spec.node_name if not (before and before.node) else ""
         if not pod.member or not fold_pod(facts, pod, pod.member.role, change):
             return
-        self._moved.add(facts.uid)
+        self._shares.moved(facts)
         yield Filed(facts.uid, change)
         if node in self._cluster.nodes:
             known = ObjectChanged(change.at, self._cluster.nodes[node])
@@ -218,20 +214,18 @@ class Tracker:
             if isinstance(held.object, Event) and fold.fold_event(facts, held.object):
                 yield Filed(facts.uid, held)
 
-    def _jobs_on(self, node: str) -> list[JobFacts]:
-        self._count_moved()
-        return [self._directory.jobs[uid] for uid, held in self._cluster.holdings.items() if node in held.nodes]
-
     def _node(self, node: Node, change: ObjectChanged) -> Iterator[Filed]:
         if self._cluster.set_node(node, change.deleted):
-            self._cluster_changed = True
+            self._shares.cluster_changed()
             yield from (
-                Filed(f.uid, change) for f in self._jobs_on(node.metadata.name) if fold.fold_node(f, node, change)
+                Filed(f.uid, change)
+                for f in self._shares.jobs_on(node.metadata.name)
+                if fold.fold_node(f, node, change)
             )
 
     def _node_event(self, event: Event, change: ObjectChanged) -> Iterator[Filed]:
         if not change.deleted and self._cluster.keep_node_event(event, change):
-            hit = self._jobs_on(event.involved_object.name)
+            hit = self._shares.jobs_on(event.involved_object.name)
             yield from (Filed(facts.uid, change) for facts in hit if fold.fold_event(facts, event))
 
     def _in_namespace(self, namespace: str) -> list[JobFacts]:
@@ -242,7 +236,7 @@ class Tracker:
         if scope.kind == "LocalQueue":
             queues = self._cluster.queues.setdefault(meta.namespace, set())
             (queues.discard if change.deleted else queues.add)(meta.name)
-            self._cluster_changed = True
+            self._shares.cluster_changed()
         elif marked := meta.deletion_timestamp:
             for facts in self._in_namespace(meta.name):
                 if (facts.job.metadata.creation_timestamp or marked) <= marked and fold.begin_teardown(facts, marked):
@@ -266,9 +260,7 @@ class Tracker:
 
     def _stated_contention(self, contention: Contention) -> Iterator[Filed]:
         if facts := self._directory.jobs.get(contention.job_uid):
-            self._told.add(facts.uid)
-            facts.head.contention = contention
-            facts.touch()
+            self._shares.state(facts, contention)
             yield Filed(facts.uid, contention)
 
     def _sample(self, sample: ProbeSample | MetricSample) -> Iterator[Filed]:
@@ -292,31 +284,8 @@ class Tracker:
             if news or facts.uid not in self._calm:
                 self._stale.add(facts.uid)
 
-    def _count_moved(self) -> None:
-        moved, self._moved = self._moved, set()
-        for uid in moved:
-            facts = self._directory.jobs[uid]
-            held = holding(facts)
-            self._cluster_changed = self._cluster_changed or held != self._cluster.holdings.get(uid)
-            self._cluster.holdings[uid] = held
-            waits = bool(held.lacks or (facts.job.queue and facts.job.suspended))
-            if waits and uid not in self._contended:
-                self._cluster_changed = True
-            (self._contended.add if waits else self._contended.discard)(uid)
-
     def _recount(self) -> None:
-        """A change in what is free wakes the jobs that wait, and no others."""
-        self._count_moved()
-        if not self._cluster_changed:
-            return
-        self._cluster_changed = False
-        for uid in self._contended - self._told:
-            facts = self._directory.jobs[uid]
-            contention, before = self._cluster.contention(uid, self._newest), facts.head.contention
-            leaving = facts.head.teardown_at or any(pod.deleting_at for pod in facts.newest.values())
-            if not (leaving and before) and (before is None or replace(before, at=self._newest) != contention):
-                facts.head.contention = contention
-                self._derived[uid] = Filed(uid, contention)
-                facts.touch()
-                self._stale.add(uid)
-                self._unsaved.add(uid)
+        for facts, contention in self._shares.changed(self._newest):
+            self._derived[facts.uid] = Filed(facts.uid, contention)
+            self._stale.add(facts.uid)
+            self._unsaved.add(facts.uid)

@@ -39,6 +39,7 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     advice: tuple[str, ...] = ()
     note: str = ""
     fatal: bool = False
+    final: bool = False
     generic: bool = False
     weak: bool = False
     excuses: bool = False

@@ -99,12 +99,12 @@ def _came_after_a_crash(cause: Message, death: Death | None) -> bool:
 
 
 def _flushed_past(scene: Scene, run: Run, death: Death) -> Message | None:
-    """The exception behind an exit code, when buffered output or other ranks' lines came between the two."""
+    """The error behind an exit code or an abort, when buffered output or other ranks' lines came between the two."""
     causes = [
         m for m in messages(scene, run.log) if m.signature.role == "cause" and m.hit.line < death.message.hit.line
     ]
     if (
-        death.signal
+        death.signal not in (6, None)
         or death.code not in (1, None)
         or not causes
         or family_of(causes[-1].signature.cause or "unknown") != "rank"

@@ -8,14 +8,13 @@ from dashboard.diagnosis.finding import Finding
 from dashboard.diagnosis.inside import seen_ranks
 from dashboard.diagnosis.rules.messages import from_messages
 from dashboard.diagnosis.rules.trouble import trouble
-from dashboard.diagnosis.runs import Run, latest
+from dashboard.diagnosis.runs import Run, hold_seconds, latest
 from dashboard.diagnosis.scene import Scene
 from dashboard.model.objects import condition
 from dashboard.model.units import EPOCH
 
 _LAUNCH_SECONDS = 20
 """A quiet attempt that has lived this long has launched: ssh gives up after ten tries, a second apart."""
-_SHORTEST_HOLD, _LONGEST_HOLD = 20, 600
 
 Findings = Mapping[Run, Finding | None]
 
@@ -88,8 +87,7 @@ def _clears(scene: Scene, retry: Run, run: Run, finding: Finding) -> bool:
     if retry.failed:
         return False  # Its own finding is still to come.
     if finding.family == "rank":
-        hold = min(max(2 * lifetime(scene, run), _SHORTEST_HOLD), _LONGEST_HOLD)
-        return retry.started_at is not None and _has_lived(scene, retry, hold)
+        return retry.started_at is not None and _has_lived(scene, retry, hold_seconds(lifetime(scene, run)))
     if retry.stopped_at and lifetime(scene, retry) < _LAUNCH_SECONDS and scene.job.outcome:
         return False
     return launched(scene, retry, run if finding.family == "launch" or run.began_after(finding.since) else None)

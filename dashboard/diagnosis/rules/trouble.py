@@ -7,7 +7,7 @@ from dashboard.diagnosis.finding import cite_hit
 from dashboard.diagnosis.lines import read_line
 from dashboard.diagnosis.logs.catalogue import Signature
 from dashboard.diagnosis.logs.record import WENT_ON, Hit, LogFacts
-from dashboard.diagnosis.runs import Run
+from dashboard.diagnosis.runs import Run, hold_seconds
 from dashboard.diagnosis.scene import Scene
 from dashboard.model.report import Evidence
 
@@ -45,7 +45,12 @@ def trouble(scene: Scene, run: Run) -> list[Message]:
     if log is None or not found:
         return []
     ends = [m for m in found if m.fatal]
-    if ends and _was_the_end(ends[-1].hit, log, run):
+    finals = [m for m in ends if m.signature.final]
+    if finals and not _relaunched(finals[-1].hit, log, run):
+        ends = [m for m in ends if m.hit.line <= finals[-1].hit.line]
+    elif ends and not _was_the_end(ends[-1].hit, log, run):
+        ends = []
+    if ends:
         first = next(m.hit for m in ends if not went_on(m.hit, ends[-1].hit.progress, ends[-1].hit.output_at))
         return [m for m in found if m.hit.line >= first.line or not went_on(m.hit, first.progress, first.output_at)]
     least = WENT_ON if run.failed else _ONE_STEP
@@ -63,6 +68,17 @@ def went_on(hit: Hit, progress: int, output_at: datetime | None, least: int = WE
         seconds = (output_at - hit.last_at).total_seconds()
         return seconds > 10 or (seconds > 1 and gained >= least)
     return gained >= least
+
+
+def _relaunched(hit: Hit, log: LogFacts, run: Run) -> bool:
+    """Whether a script has started the job again, and that try has lasted as long as a retry must."""
+    logged_in_again = any(h.signature == "ssh-known-host" and h.progress >= hit.progress > 0 for h in log.hits)
+    if run.succeeded or (logged_in_again and not hit.last_at):
+        return went_on(hit, log.progress, log.output_at)
+    if hit.last_at and log.output_at:
+        lived = (hit.last_at - (log.first_at or hit.last_at)).total_seconds()
+        return (log.output_at - hit.last_at).total_seconds() > hold_seconds(lived)
+    return run.alive and log.progress - hit.progress >= _EPILOGUE
 
 
 def _was_the_end(hit: Hit, log: LogFacts, run: Run) -> bool:
