@@ -43,7 +43,8 @@ class Server:
         return [json.loads(line) for line in self.output.splitlines()]
 
     def get(self, path, **params):
-        return httpx.get(self.url + path, params=params or None, timeout=60, trust_env=False)
+        # It is plain HTTP. Loading certificates would take longer than the request, and tests poll with this.
+        return httpx.get(self.url + path, params=params or None, timeout=60, trust_env=False, verify=False)
 
     def stop(self):
         """Gives the exit status."""
