@@ -44,7 +44,7 @@ class ToldIncident(Incident):
 def told_incidents(store: Store, viewer: Viewer, uid: str) -> list[ToldIncident]:
     """Oldest first."""
     listed = store.history.incidents(viewer, uid)
-    found = {one.number: ToldIncident(*msgspec.structs.astuple(one), None, []) for one in listed}
+    found = {one.number: ToldIncident(**msgspec.structs.asdict(one), muted=None, messages=[]) for one in listed}
     if not found:
         return []
     columns = (column for column in OUTBOX.c if column is not OUTBOX.c.message)

@@ -1,6 +1,6 @@
 """The job list and each job's report."""
 
-from typing import get_args
+from typing import cast, get_args
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, case, exists, func, literal, select, tuple_
@@ -50,7 +50,7 @@ class Jobs:
         state = unindexed(JOB.c.state) if wanted.q else JOB.c.state
         query = select(state, func.count()).where(*self._matching(viewer, wanted)).group_by(state)
         with self._database.reading() as connection:
-            return {row[0]: row[1] for row in connection.execute(query)}
+            return {cast(JobState, name): count for name, count in connection.execute(query)}
 
     def namespaces(self, viewer: Viewer) -> list[str]:
         name = each_value(JOB.c.namespace).c.value

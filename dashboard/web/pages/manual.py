@@ -28,7 +28,9 @@ _FIRST = (
     "install",
     "security",
     "settings",
+    "watching",
     "operations",
+    "performance",
 )
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 _PAGE_LINK = re.compile(r"(?:\./)?([\w-]+)\.md(#.*)?")
