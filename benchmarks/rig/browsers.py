@@ -2,15 +2,19 @@
 
 import asyncio
 import json
+import math
+import random
 import re
 import time
 from collections.abc import Sequence
+from typing import Any
 
 import aiohttp
 
 from benchmarks.figures import check
 
 _PAUSES = {"verdict": 0.25, "other": 0.7, "background": 2.5}
+_SHARES = {"other": 0.06, "background": 0.3}
 
 
 class _OpenPage:
@@ -19,15 +23,14 @@ class _OpenPage:
         self.waits: list[float] = []
         self._shows: dict[str, str] = {}
         self._fetched_at = 0.0
-        self._pause: float | None = None
-        """How long after the last fetch the next is due, if one is."""
+        self._due = math.inf
 
     async def stay(self) -> None:
         await self._fetch()
         await asyncio.gather(self._listen(), self._refresh())
 
     async def _fetch(self) -> None:
-        self._fetched_at, self._pause = time.monotonic(), None
+        self._fetched_at, self._due = time.monotonic(), math.inf
         async with self._session.get(self._path) as answer:
             html = await answer.read()
         self.waits.append(time.monotonic() - self._fetched_at)
@@ -40,7 +43,7 @@ class _OpenPage:
     async def _refresh(self) -> None:
         while True:
             await asyncio.sleep(0.05)
-            if self._pause is not None and time.monotonic() >= self._fetched_at + self._pause:
+            if time.monotonic() >= self._due:
                 await self._fetch()
 
     async def _listen(self) -> None:
@@ -50,17 +53,19 @@ class _OpenPage:
                     self._hear(json.loads(line[5:]))
         check("the stream of changes is open", False, True)
 
-    def _hear(self, changes: dict[str, list[str]]) -> None:
+    def _hear(self, changes: dict[str, Any]) -> None:
         job, took = self._shows.get("job"), self.waits[-1]
-        changed = {topic for topic, uids in changes.items() if topic != "everything" and (not job or job in uids)}
-        pauses = [] if self._pause is None else [self._pause]
-        if "everything" in changes:
-            pauses.append(_PAUSES["other"])
-        if changed & set(self._shows["topics"].split()):
-            pauses.append(max(_PAUSES["verdict" if job and "report" in changed else "other"], 3 * took))
-        if changed & set(self._shows.get("background", "").split()):
-            pauses.append(max(_PAUSES["background"], 10 * took))
-        self._pause = min(pauses, default=None)
+        others, everything = changes.pop("others", 0), changes.pop("everything", False)
+        changed = {topic for topic, uids in changes.items() if not job or job in uids or "*" in uids}
+        if job and "report" in changed:
+            self._book(max(_PAUSES["verdict"], 2 * took), 0)
+        elif everything or changed & set(self._shows["topics"].split()):
+            self._book(max(_PAUSES["other"], 3 * took), _SHARES["other"] * others)
+        elif changed & set(self._shows.get("background", "").split()):
+            self._book(max(_PAUSES["background"], 10 * took), _SHARES["background"] * others)
+
+    def _book(self, pause: float, turn: float) -> None:
+        self._due = min(self._due, max(self._fetched_at + max(pause, turn), time.monotonic() + random.random() * turn))
 
 
 async def keep_open(url: str, paths: Sequence[str], seconds: float) -> list[float]:

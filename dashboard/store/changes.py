@@ -38,7 +38,7 @@ class Subscription:
     """Holds the UIDs that have changed since the last call, up to a limit: a reader that never calls costs no more."""
 
     def __init__(self, viewer: Viewer, topics: frozenset[Topic]) -> None:
-        self._viewer, self._wanted = viewer, topics
+        self._viewer, self.topics = viewer, topics
         self._loop = asyncio.get_running_loop()
         self._woken = asyncio.Event()
         self._changed: dict[Topic, set[str]] = {}
@@ -63,7 +63,7 @@ class Subscription:
         self._ended |= notices is None
         for notice in notices or ():
             general = notice.uid in ("", ANY_JOB)
-            if notice.topic in self._wanted and (general or self._viewer.sees_job(notice.namespace, notice.kind)):
+            if notice.topic in self.topics and (general or self._viewer.sees_job(notice.namespace, notice.kind)):
                 uids = self._changed.setdefault(notice.topic, set())
                 if notice.uid:
                     uids.add(notice.uid if len(uids) < MOST_REMEMBERED else ANY_JOB)
@@ -76,6 +76,12 @@ class Changes:
         self._lock = threading.Lock()
         self._subscriptions: set[Subscription] = set()
         self._ended = False
+
+    @property
+    def listeners(self) -> int:
+        """The browsers that are connected to this replica."""
+        with self._lock:
+            return sum(subscription.topics == _FOR_PAGES for subscription in self._subscriptions)
 
     @contextmanager
     def subscribe(self, viewer: Viewer, topics: frozenset[Topic] = _FOR_PAGES) -> Iterator[Subscription]:

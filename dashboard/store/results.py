@@ -21,6 +21,8 @@ class JobFilter(msgspec.Struct, frozen=True, kw_only=True):
     """Words that must all stand in the namespace, name, cause, culprits or summary, in any case."""
     owners: tuple[str, ...] = ()
     """Values of the owner label."""
+    found: tuple[str, ...] | None = None
+    """The UIDs of all the jobs that `q` finds, once they are known to be few."""
 
 
 class JobPage(msgspec.Struct):

@@ -1,7 +1,8 @@
 """Addresses. Each starts with the request's root path, so that rankwatch works below any sub-path."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from urllib.parse import quote, urlencode
 
 from fastapi import Request
@@ -37,6 +38,8 @@ class JobLinks:
 
     root: str
     job: Overview
+    _logs: dict[str, str] = field(default_factory=dict)
+    """By stream. A page has hundreds of links into one."""
 
     def page(self, tail: str = "", /, **query: Value) -> str:
         return self._below("/jobs", tail, query)
@@ -48,7 +51,9 @@ class JobLinks:
         return self.page(f"/ranks/{rank}", attempt=attempt)
 
     def line(self, stream: str, number: int) -> str:
-        return self.page("/logs", stream=stream, line=number) + "#here"
+        if stream not in self._logs:
+            self._logs[stream] = self.page("/logs", stream=stream)
+        return f"{self._logs[stream]}&line={number}#here"
 
     def event(self, uid: str) -> str:
         return self.page("/events", event=uid) + "#here"
@@ -69,5 +74,8 @@ class JobLinks:
         return self.page("/events" if item.kind == "event" else "/logs")
 
     def _below(self, top: str, tail: str, query: dict[str, Value]) -> str:
-        names = "/".join(quote(name, safe="") for name in (self.job.namespace, self.job.name))
-        return with_query(f"{self.root}{top}/{names}{tail}", uid=self.job.uid, **query)
+        return with_query(f"{self.root}{top}/{self._names}{tail}", uid=self.job.uid, **query)
+
+    @cached_property
+    def _names(self) -> str:
+        return "/".join(quote(name, safe="") for name in (self.job.namespace, self.job.name))

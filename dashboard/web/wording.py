@@ -27,7 +27,7 @@ _AGREEING = {
 
 def visible(text: str) -> str:
     """With a mark in place of each character that could act on a terminal once it is copied."""
-    return _UNSEEN.sub("\ufffd", text)
+    return text if text.isprintable() else _UNSEEN.sub("\ufffd", text)
 
 
 def count(number: float, noun: str = "") -> str:
@@ -54,9 +54,11 @@ def prose(text: str) -> Markup:
     return _wrap_odd(parts, "<code>{}</code>")
 
 
-def marked(text: str, sought: str) -> Markup:
+def marked(text: str, sought: str) -> str:
     """With the first few places where the sought text stands marked."""
-    parts = re.split(f"({re.escape(sought)})", visible(text), maxsplit=5, flags=re.I) if sought else [visible(text)]
+    if not sought:
+        return text
+    parts = re.split(f"({re.escape(sought)})", visible(text), maxsplit=5, flags=re.I)
     return _wrap_odd(parts, "<mark>{}</mark>")
 
 

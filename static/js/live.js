@@ -8,13 +8,14 @@ const content = () => document.getElementById("content");
 const IDLE_REFRESH = 30000; // Waits and timelines grow with no news. Hidden tabs refresh at this pace only.
 const KEPT_ATTRIBUTES = new Set(["open", "data-copied"]);
 const PAUSES = { verdict: 250, other: 700, background: 2500 }; // The least time between two refreshes.
+const SHARES = { other: 60, background: 300 }; // The same for each connected browser, where that adds up to more.
 
 let lastRefresh = Date.now(), lastTook = 0, lastContact = Date.now(), lastAnswer, pending;
 let streamDown = false, fetchFailed = false;
 let announced = content().dataset.announce;
 
-function refresh(pause = 0) {
-  const due = lastRefresh + pause;
+function refresh(pause = 0, spread = 0) {
+  const due = Math.max(lastRefresh + pause, Date.now() + Math.random() * spread);
   if (pending && pending.due <= due) return;
   clearTimeout(pending?.timer);
   const timer = setTimeout(() => {
@@ -46,12 +47,18 @@ function hear(message) {
   if (document.hidden) return;
   // A refused stream may mean that the session has ended. Fetching the page then leads to sign-in.
   if (streamDown) return refresh(10000);
-  if (message.everything || wasDown) return refresh(PAUSES.other);
+  // Browsers hear of a change at the same instant. Only news of the page's own job may make them all ask at once.
+  const inTurn = (kind, least = 0) => {
+    const round = SHARES[kind] * (message.others ?? 0);
+    refresh(Math.max(PAUSES[kind], round, least), round);
+  };
+  if (message.everything || wasDown) inTurn("other", 3 * lastTook);
   const { job, topics = "report", background = "" } = content().dataset;
-  const concerns = (names) => names.split(" ").some((name) => message[name]?.some((uid) => uid === job || !job));
+  const concerns = (names) => names.split(" ").some((name) => message[name]?.some((uid) => [job, "*"].includes(uid) || !job));
   // A server that answers slowly is asked less often, so that many open pages do not pile onto it.
-  if (concerns(topics)) refresh(Math.max(job && concerns("report") ? PAUSES.verdict : PAUSES.other, 3 * lastTook));
-  if (concerns(background)) refresh(Math.max(PAUSES.background, 10 * lastTook));
+  if (job && concerns("report")) refresh(Math.max(PAUSES.verdict, 2 * lastTook));
+  else if (concerns(topics)) inTurn("other", 3 * lastTook);
+  else if (concerns(background)) inTurn("background", 10 * lastTook);
 }
 
 Idiomorph.defaults.ignoreActiveValue = true;

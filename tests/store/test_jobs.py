@@ -64,6 +64,18 @@ def test_filters_and_counts(store, writer):
     assert store.jobs.causes(TENANT) == ["crash"]
 
 
+@pytest.mark.parametrize("few", [2, 500])
+def test_a_search_pages_and_counts_alike_for_few_matches_and_many(store, writer, monkeypatch, few):
+    monkeypatch.setattr("dashboard.store.reads.jobs._FEW", few)
+    writer.reports(report("bert-1"), report("bert-2", "failing"), report("bert-3", "succeeded"), report("gpt"))
+    wanted = store.jobs.search(UNRESTRICTED, JobFilter(q="bert"))
+    assert (wanted.found is None) == (few == 2)
+    first = store.jobs.page(UNRESTRICTED, wanted, limit=2)
+    rest = store.jobs.page(UNRESTRICTED, wanted, cursor=first.next)
+    assert [job.name for job in first.jobs + rest.jobs] == ["bert-2", "bert-1", "bert-3"]
+    assert store.jobs.counts(UNRESTRICTED, wanted) == {"failing": 1, "running": 1, "succeeded": 1}
+
+
 def test_hidden_text_is_neither_shown_nor_searched(store, writer):
     summary = f"It printed {from_log('hunter2')} and waits on {from_namespace('other', 'rival', 'a job')}."
     writer.reports(report(verdict=verdict(summary=summary, evidence=[Evidence("log", quote="hunter2")])))

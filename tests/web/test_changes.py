@@ -70,9 +70,16 @@ async def test_nothing_piles_up_for_a_browser_that_does_not_read(reader):
         reader.store.changes.publish([Notice("report", str(number), "ours")])
         await asyncio.sleep(0)
     backlog = [await reader.next_change()]
-    while backlog[-1] != {"everything": True}:
+    while "*" not in backlog[-1]["report"]:
         backlog.append(await reader.next_change())
     assert len(backlog) <= 3
+
+
+async def test_a_browser_is_told_how_many_others_listen(reader):
+    changes = reader.store.changes
+    with changes.subscribe(reader.viewer), changes.subscribe(reader.viewer, frozenset({"probe-request"})):
+        changes.publish([Notice("status"), Notice("report", "a", "ours")])
+        assert await reader.next_change() == {"report": ["a"], "everything": True, "others": 1}
 
 
 async def test_the_stream_ends_when_the_server_stops(reader):

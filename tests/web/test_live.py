@@ -99,6 +99,27 @@ def test_the_log_says_what_was_dropped_and_how_to_tag_lines(page, fed):
     expect(page.locator("#log-notes")).to_contain_text("--tag-output")
 
 
+def test_in_a_crowd_logs_wait_their_turn_and_a_verdict_does_not(page, fed):
+    story = running(fed, "crowded")
+    page.clock.install()
+    page.add_init_script("""window.EventSource = class extends EventSource {
+      addEventListener(type, hear) {
+        const inCrowd = (data) => data && JSON.stringify({ ...JSON.parse(data), others: 1e5 });
+        super.addEventListener(type, ({ data }) => { window.heard = data ?? ""; hear({ type, data: inCrowd(data) }); });
+      }
+    }""")
+    with page.expect_response(lambda response: "hx-request" in response.request.headers):
+        page.goto(f"{fed.url}/jobs/ml-team/crowded/logs")
+    fed.send(LogLines(utcnow(), LogStream("ml-team", story.launcher, "launcher"), b"one more line\n", False))
+    wait_for(lambda: "logs" in page.evaluate("window.heard"))
+    page.clock.run_for(3000)
+    page.wait_for_timeout(500)
+    expect(page.locator("#log")).not_to_contain_text("one more line")
+    fed.tell(story.kill(1))
+    expect(page.locator("#states .true")).to_contain_text("failing")
+    expect(page.locator("#log")).to_contain_text("one more line")
+
+
 def test_eight_tabs_share_one_stream(page, fed):
     story = running(fed, "popular")
     streams = []

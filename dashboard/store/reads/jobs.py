@@ -18,6 +18,7 @@ from dashboard.store.sql import AnyRow, AnySelect, each_value, rows_of, unindexe
 from dashboard.store.tables import ATTEMPT, JOB, LABEL, REPORT
 
 _MOST_JOBS, _MOST_ATTEMPTS, _MOST_WORDS, _LONGEST_WORD = 1000, 200, 12, 1000
+_FEW = 500
 _ORDER = (JOB.c.attention, JOB.c.recency, JOB.c.uid)
 _NEWEST_FIRST = (JOB.c.recency, JOB.c.closed_at.is_not(None), JOB.c.attention, JOB.c.uid)
 """Creation times are whole seconds, so a job made again at once ties with the one it replaced."""
@@ -29,9 +30,17 @@ class Jobs:
         self._database, self._findings = database, findings
         self._owned = select(LABEL.c.job_uid).where(LABEL.c.key == owner_label)
 
+    def search(self, viewer: Viewer, wanted: JobFilter) -> JobFilter:
+        """The same filter, quicker to use. A page of rare matches would read all jobs, and in the slowest order."""
+        if not wanted.q or wanted.found is not None:
+            return wanted
+        with self._database.reading() as connection:
+            found = connection.scalars(select(JOB.c.uid).where(*self._matching(viewer, wanted)).limit(_FEW + 1)).all()
+        return msgspec.structs.replace(wanted, found=tuple(found)) if len(found) <= _FEW else wanted
+
     def page(self, viewer: Viewer, wanted: JobFilter, *, limit: int = 50, cursor: str | None = None) -> JobPage:
         """What needs attention comes first, deleted jobs last, and the newest first among equals."""
-        limit = max(1, min(limit, _MOST_JOBS))
+        limit, wanted = max(1, min(limit, _MOST_JOBS)), self.search(viewer, wanted)
         query = select(*_ORDER, JOB.c.former).where(*self._matching(viewer, wanted))
         if wanted.states:
             query = query.where(unindexed(JOB.c.state).in_(wanted.states))
@@ -106,6 +115,8 @@ class Jobs:
 
     def _matching(self, viewer: Viewer, wanted: JobFilter) -> list[ColumnElement[bool]]:
         conditions = [visible(viewer)]
+        if wanted.found is not None:
+            conditions.append(JOB.c.uid.in_(wanted.found))
         if wanted.namespaces:
             conditions.append(unindexed(JOB.c.namespace).in_(wanted.namespaces))
         if wanted.causes:

@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from typing import Any
 
 import msgspec
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -25,6 +26,12 @@ def _event(name: str, data: object) -> bytes:
     return b"event: %s\ndata: %s\n\n" % (name.encode(), msgspec.json.encode(data))
 
 
+def _change(request: Request, changed: Mapping[Any, object]) -> bytes:
+    """With the number of other browsers, by which each sets its pace."""
+    others = store_of(request).changes.listeners - 1
+    return _event("change", {**changed, "others": others} if others else changed)
+
+
 async def _standing(request: Request) -> tuple[Viewer, bool]:
     """What changes with no write to announce it: rights, and whether a collector lives."""
     viewer = await current_viewer(request)
@@ -37,7 +44,7 @@ async def _events(request: Request) -> AsyncGenerator[bytes, None]:
         standing, checked = await _standing(request), time.monotonic()
         with store_of(request).changes.subscribe(standing[0]) as changes:
             # Only now is nothing missed, so the page catches up once.
-            yield _event("change", {"everything": True})
+            yield _change(request, {"everything": True})
             while True:
                 changed = await changes.next(timeout=_BEAT)
                 if changed is None:
@@ -46,8 +53,8 @@ async def _events(request: Request) -> AsyncGenerator[bytes, None]:
                     if await _standing(request) != standing:
                         break
                     checked = time.monotonic()
-                everything = "status" in changed or any("*" in uids for uids in changed.values())
-                yield _event("change" if changed else "beat", {"everything": True} if everything else changed)
+                everything = {"everything": True} if changed.pop("status", None) is not None else {}
+                yield _change(request, {**changed, **everything}) if changed or everything else _event("beat", {})
                 await asyncio.sleep(_PAUSE)
 
 

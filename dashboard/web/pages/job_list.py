@@ -26,6 +26,7 @@ def _heading(job: Overview) -> str:
 @router.get("/")
 def job_list(ctx: Ctx, wanted: WantedJobs, cursor: Cursor = None) -> Response:
     jobs = ctx.store.jobs
+    wanted = jobs.search(ctx.viewer, wanted)
     page, counts = jobs.page(ctx.viewer, wanted, limit=_PAGE, cursor=cursor), jobs.counts(ctx.viewer, wanted)
     return ctx.page(
         "jobs.html",

@@ -112,11 +112,14 @@ def map_ranks(ranks: list[Rank], pods: list[PodSummary], culprits: set[int]) -> 
     """A culprit is odd whatever its state: the rank that a hang waits for is as stalled as the rest."""
     counts, hosts = Counter(rank.state for rank in ranks), _hosts(ranks, pods_by_name(pods), culprits)
     likes = Counter((host.state, host.status) for host in hosts)
-    odd_first = sorted(hosts, key=lambda host: (not host.culprits, _ORDER[host.state], likes[host.state, host.status]))
+
+    def oddness(host: Host) -> tuple[bool, int, int]:
+        return not host.culprits, _ORDER[host.state], likes[host.state, host.status]
+
     if len(hosts) <= _SMALL_PODS and len(ranks) <= _SMALL_RANKS:
-        return RankMap(counts, _by_node(odd_first), [], None)
+        return RankMap(counts, _by_node(sorted(hosts, key=oddness)), [], None)
     usual = likes.most_common(1)[0][0]
-    odd = [host for host in odd_first if host.culprits or (host.state, host.status) != usual]
+    odd = sorted((host for host in hosts if host.culprits or (host.state, host.status) != usual), key=oddness)
     nodes = [members for _, members in _by_node(hosts)]
     # Gaps set pods apart. Where each pod has one rank, they set nodes apart.
     blocks = [[host] for node in nodes for host in node] if len(ranks) > len(hosts) else nodes
