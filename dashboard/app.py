@@ -149,6 +149,5 @@ def _announce(web: WebSettings, kept_in: Store | None) -> None:
 def _tune_interpreter() -> None:
     # SQLite lets go of the interpreter's lock at every row, and by default waits up to 5 ms to have it back.
     sys.setswitchinterval(0.0005)
-    # A first sync makes a million objects that stay. By default the collector would walk them again and again.
+    # What has been imported stays, so no collection of garbage need look at it.
     gc.freeze()
-    gc.set_threshold(20_000, 20, 20)

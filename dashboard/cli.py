@@ -1,5 +1,6 @@
 """The `rankwatch` command. Each subcommand is imported only when it runs, so that the quick ones start quickly."""
 
+import gc
 import importlib
 import sys
 
@@ -49,4 +50,6 @@ def _run() -> int:
 
 
 def main() -> None:
+    # Imports and a first sync make a million objects that stay. By default they would be walked again and again.
+    gc.set_threshold(20_000, 20, 20)
     sys.exit(_run())

@@ -9,7 +9,7 @@ import msgspec
 
 from dashboard.diagnosis.lines import read_line
 from dashboard.model.objects import Meta
-from dashboard.model.observations import Filed, LogLines, LogStatus, LogStream, Sight
+from dashboard.model.observations import Filed, LogLines, LogStatus, LogStream, ObjectChanged, Sight
 from dashboard.model.report import Evaluation
 from dashboard.monitor.keeper import NEIGHBOURS, Keeper, Run, shared_allowance
 from dashboard.store.batch import Batch, JobChange, KeptLine, StreamChange
@@ -19,6 +19,7 @@ from dashboard.store.results import CollectorStatus
 CROWDED, FULL = 2000, 10_000
 """Rows. When it is crowded, jobs with more than a small share wait for the writer; when it is full, all do."""
 _SMALL_SHARE = 20
+_ROWS_PER_OBJECT = 10
 _QUIET_AFTER = 1.0
 _CLOCK_TOLERANCE = 30
 
@@ -74,7 +75,7 @@ class Pending:
                 if observation.state != "interrupted":
                     del self._logs[uid][observation.stream.key]
             self._stream(uid, observation.stream, observation.at).status = observation
-        self._job(uid, rows=1).observations.append((self._next_position(), observation))
+        self._job(uid, rows=_ROWS_PER_OBJECT if isinstance(observation, ObjectChanged) else 1).observations.append((self._next_position(), observation))
 
     def add_evaluation(self, evaluation: Evaluation) -> bool:
         """Gives whether it differs from what is stored."""
@@ -109,7 +110,7 @@ class Pending:
         for log, uid in list(self._holding.items()):
             if now is None:
                 self._keep(uid, log, log.keeper.release())
-            elif log.heard_at < quiet:
+            elif log.heard_at < quiet and self.size < CROWDED:  # Logs that wait for the writer seem paused too.
                 self._keep(uid, log, log.keeper.release_when_quiet(now))
 
     def take(self, facts: Mapping[str, dict[str, bytes | None]], now: datetime, status: CollectorStatus) -> Batch:

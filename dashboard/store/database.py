@@ -125,9 +125,6 @@ def _sqlite(url: URL) -> Engine:
     # A cached statement keeps a copy of the last values bound to it, which for an insert may be megabytes.
     arguments = {"isolation_level": None, "timeout": 10, "cached_statements": 16}
     engine = create_engine(url, connect_args=arguments, pool_size=8, max_overflow=40, hide_parameters=True)
-    # One statement for many rows. Row by row, the writer would wait for the interpreter's lock after each.
-    engine.dialect.use_insertmanyvalues_wo_returning = True
-    engine.dialect.insertmanyvalues_page_size = 250
 
     @event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _record: Any) -> None:

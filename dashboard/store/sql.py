@@ -13,6 +13,8 @@ AnyRow = Row[*tuple[Any, ...]]
 AnySelect = Select[*tuple[Any, ...]]
 T = TypeVar("T")
 
+_ROWS_PER_STATEMENT = 250
+
 
 def is_sqlite(connection: Connection) -> bool:
     return connection.dialect.name == "sqlite"
@@ -25,7 +27,11 @@ def in_parts(items: Collection[T], size: int = 500) -> Iterator[list[T]]:
 
 
 def add(connection: Connection, table: Table, rows: Sequence[Values]) -> None:
-    if rows:
+    if not rows:
+        return
+    if is_sqlite(connection):
+        _insert_in_bulk(connection, "INSERT", table, rows)
+    else:
         connection.execute(insert(table), rows)
 
 
@@ -34,11 +40,28 @@ def put(connection: Connection, table: Table, rows: Sequence[Values]) -> None:
     if not rows:
         return
     if is_sqlite(connection):
-        connection.execute(insert(table).prefix_with("OR REPLACE"), rows)
+        _insert_in_bulk(connection, "INSERT OR REPLACE", table, rows)
         return
     statement = postgresql.insert(table)
     others = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
     connection.execute(statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=others), rows)
+
+
+def _insert_in_bulk(connection: Connection, verb: str, table: Table, rows: Sequence[Values]) -> None:
+    """For SQLite. SQLAlchemy would spend ten times as long on a row's values as SQLite does on storing it.
+
+    One statement takes many rows, because after each the writer has to wait for the interpreter's lock.
+    """
+    dialect, names = connection.dialect, list(rows[0])
+    quote = dialect.identifier_preparer.quote
+    head, marks = f"{verb} INTO {quote(table.name)} ({', '.join(map(quote, names))})", ",".join("?" * len(names))
+    converters = [table.c[name].type.bind_processor(dialect) for name in names]
+    for part in in_parts(rows, _ROWS_PER_STATEMENT):
+        values: list[Any] = [None] * (len(part) * len(names))
+        for index, (name, convert) in enumerate(zip(names, converters, strict=True)):
+            column = [row[name] for row in part]
+            values[index :: len(names)] = map(convert, column) if convert else column
+        connection.exec_driver_sql(f"{head} VALUES {','.join([f'({marks})'] * len(part))}", tuple(values))
 
 
 def rows_of(connection: Connection, query: AnySelect, key: ColumnElement[T], keys: Collection[T]) -> list[AnyRow]:

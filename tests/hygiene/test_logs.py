@@ -33,6 +33,12 @@ def test_a_line_is_what_a_terminal_would_show_and_any_error(given, wanted):
     assert clean(f"before\n{STAMP}{given}\nafter") == f"before\n{STAMP}{wanted}\nafter"
 
 
+@pytest.mark.parametrize("apart", [0, 1, 1000, 1017, 1024, 5000])
+def test_colours_go_however_far_apart_they_are(apart):
+    line, gap = "\x1b]0;title\x1b\\a \x1b[33mb\x1b[0m", "x" * apart
+    assert clean(f"{line}{gap}{line}\n{gap}\n" * 3 + line) == f"a b{gap}a b\n{gap}\n" * 3 + "a b"
+
+
 def test_broken_utf8_is_marked():
     assert LogCleaner().clean(b"a\xff\nb\n").decode() == "a\ufffd\nb\n"
 

@@ -92,7 +92,7 @@ NAMESPACES = ApiResource(
     "", ("v1",), "namespaces", "Namespace", Stage.CLUSTER, "a deleted namespace may look like deleted pods", False
 )
 NODES = ApiResource("", ("v1",), "nodes", "Node", Stage.CLUSTER, "node failures and capacity are unknown", False)
-PODS = _part("", "pods", "Pod", "nothing is known of ranks")
+PODS = replace(_part("", "pods", "Pod", "nothing is known of ranks"), page=250)
 EVENTS = ApiResource(
     "", ("v1",), "events", "Event", Stage.EVENTS, "refused pods, quota and failed mounts go unexplained"
 )

@@ -5,6 +5,7 @@ import re
 import re2
 
 _ESCAPE = re.compile(rb"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[ -/]*+[0-~])")
+_STRETCH = 1024
 _CONTROLS = bytes([*range(0x09), 0x0B, 0x0C, *range(0x0E, 0x20), 0x7F])
 _WIDE_CONTROLS = re.compile(rb"\xc2[\x80-\x9f]")
 
@@ -22,9 +23,7 @@ _TROUBLE = re2.compile(
 
 def plain(data: bytes) -> bytes:
     """Valid UTF-8 with no escape sequence, and no control character but tab, newline and carriage return."""
-    if b"\x1b" in data:
-        data = _ESCAPE.sub(b"", data)
-    data = data.translate(None, _CONTROLS)
+    data = _without_escapes(data).translate(None, _CONTROLS)
     if data.isascii():
         return data
     try:
@@ -32,6 +31,16 @@ def plain(data: bytes) -> bytes:
     except UnicodeDecodeError:
         data = data.decode(errors="replace").encode()
     return _WIDE_CONTROLS.sub(b"", data) if b"\xc2" in data else data
+
+
+def _without_escapes(data: bytes) -> bytes:
+    """`find` crosses text that has none far faster than the pattern does. No sequence spans two lines."""
+    parts, copied, view = list[bytes | memoryview](), 0, memoryview(data)
+    while (start := data.find(b"\x1b", copied)) >= 0:
+        end = data.find(b"\n", start + _STRETCH) + 1 or len(data)
+        parts += (view[copied:start], _ESCAPE.sub(b"", data[start:end]))
+        copied = end
+    return b"".join([*parts, view[copied:]]) if parts else data
 
 
 def last_frame(line: bytes) -> bytes:
