@@ -124,6 +124,8 @@ class Monitor:
                 self._pending.close(uid)
 
     async def _emit(self, observation: Observation) -> None:
+        if isinstance(observation, Sight) and observation.lost and not self._synced.is_set():
+            observation = self._lost_all_along(observation)
         filed = self._apply(observation)
         while self._pending.must_wait(filed):
             self._room.clear()
@@ -133,6 +135,14 @@ class Monitor:
         if time.monotonic() - self._yielded_at > _YIELD_EVERY:
             await asyncio.sleep(0)
             self._yielded_at = time.monotonic()
+
+    def _lost_all_along(self, sight: Sight) -> Sight:
+        """What cannot be seen at the start was last seen by the collector before, at best."""
+        if not (self._clock.ticking and self._handover.heartbeat):
+            return sight
+        covering = (old for old in self._handover.blind if old.what in ("*", sight.what))
+        began = (old.at for old in covering if old.namespace in ("", sight.namespace))
+        return replace(sight, at=min(sight.at, self._handover.heartbeat, *began))
 
     def _apply(self, observation: Observation) -> list[Filed]:
         if isinstance(observation, Sight):
@@ -172,7 +182,7 @@ class Monitor:
         for sight in (Sight(min(since, now), "*", True, reason=reason), Sight(now, "*", False)):
             self._apply(sight)
         for sight in still_blind:
-            self._apply(replace(sight, at=now))
+            self._apply(sight)
 
     def _source_synced(self, index: int) -> None:
         self._unsynced.discard(index)

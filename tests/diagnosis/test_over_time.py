@@ -75,11 +75,28 @@ def test_time_when_the_log_was_out_of_sight_is_not_silence():
 
 def test_a_restart_neither_raises_nor_clears_a_hang():
     for silent_for, cause in ((10, None), (1000, "hang")):
-        job = Running().wait(silent_for).restart()
-        lost = Sight(job.now, "*", lost=True, reason="rankwatch was not running.")
-        job.feed([lost, replace(lost, at=job.now + timedelta(hours=2), lost=False)])
+        job = blind_for_two_hours(Running().wait(silent_for).restart())
         assert job.cause == cause
         assert "gap" in [note.id for note in job.report.notes]
+
+
+def blind_for_two_hours(job):
+    lost = Sight(job.now, "*", lost=True, reason="rankwatch was not running.")
+    return job.feed([lost, replace(lost, at=job.now + timedelta(hours=2), lost=False)])
+
+
+def test_restarts_after_which_the_log_is_never_read_again_raise_no_hang():
+    job = blind_for_two_hours(Running().restart()).wait(7200)
+    assert not blind_for_two_hours(job.restart()).wait(7200).ever_alarmed
+    assert job.log_is("following").cause == "hang"
+
+
+def test_time_asleep_is_no_silence_until_the_log_has_been_read_anew():
+    """The log's connection died in the sleep, and nothing has noticed yet."""
+    assert not blind_for_two_hours(Running()).wait(10).log_is("interrupted").wait(7200).ever_alarmed
+    job = blind_for_two_hours(Running(stall_after=900))
+    assert not job.wait(800).ever_alarmed
+    assert job.wait(200).cause == "hang"
 
 
 @pytest.mark.parametrize("skew", [-600, 600])

@@ -74,6 +74,19 @@ async def test_a_restart_resumes_and_records_the_gap(store):
         assert store.status(ALL).blind == []
 
 
+@pytest.mark.parametrize("what", ["*", "pods"])
+async def test_what_is_out_of_sight_after_restarts_has_been_so_since_it_was_last_seen(store, what):
+    async with collecting(store, setup(Scripted(*RunningJob("a").started()))):
+        pass
+    last_seen = store.status(ALL).heartbeat
+    for _ in range(2):
+        source = Scripted(Sight(utcnow(), what, True, reason="No answer."))
+        async with collecting(store, setup(source)):
+            gaps = [(gap.start, gap.end) for gap in source.evaluations[-1].report.gaps if gap.what == what]
+            assert gaps == [(last_seen, None)]
+            assert [sight.at for sight in store.status(ALL).blind] == [last_seen]
+
+
 async def test_a_job_that_is_gone_leaves_memory_and_keeps_its_history(store):
     job = RunningJob("a")
     source = Scripted(*job.started(), job.crashes())

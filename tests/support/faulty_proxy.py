@@ -42,14 +42,6 @@ class FaultyProxy:
 
     def __enter__(self):
         with contextlib.ExitStack() as stack:
-            upstream = httpx.Client(
-                base_url=self._cluster.server,
-                verify=self._cluster.tls,
-                timeout=None,
-                trust_env=False,
-                limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
-            )
-            self._upstream = stack.enter_context(upstream)
             port, self.authority = stack.enter_context(serve_tls(self._answer))
             self.server = f"https://127.0.0.1:{port}"
             user = {"token": self._token} if self._token else None
@@ -102,13 +94,16 @@ class FaultyProxy:
             return
         headers = {name: value for name, value in exchange.headers.items() if name.lower() in _PASSED_UP}
         self._open[exchange] = exchange.path
+        # Only this thread may close the connection. If another did, this one would go on reading from its number,
+        # which by then belongs to some later test's socket.
+        upstream = httpx.Client(base_url=self._cluster.server, verify=self._cluster.tls, timeout=None, trust_env=False)
         try:
-            with self._upstream.stream(exchange.command, exchange.path, headers=headers, content=body) as answer:
+            with upstream, upstream.stream(exchange.command, exchange.path, headers=headers, content=body) as answer:
                 passed = [
                     (name, answer.headers[name]) for name in ("Content-Type", "Retry-After") if name in answer.headers
                 ]
                 exchange.reply(answer.status_code, self._unless_frozen(exchange, answer.iter_bytes()), passed)
-        except (httpx.TransportError, RuntimeError) as error:  # RuntimeError: the proxy has closed.
+        except httpx.TransportError as error:
             raise ConnectionAbortedError from error
         finally:
             del self._open[exchange]

@@ -148,7 +148,8 @@ def fold_sight(facts: JobFacts, sight: Sight) -> bool:
     if sight.lost == (index is not None):
         return False
     if index is None:
-        head.gaps = [*head.gaps[-_MOST_KEPT:], Gap(sight.at, None, sight.what, sight.reason)]
+        earlier = [gap for gap in head.gaps if gap.what != sight.what or gap.start < sight.at]
+        head.gaps = [*earlier[-_MOST_KEPT:], Gap(sight.at, None, sight.what, sight.reason)]
     else:
         head.gaps[index] = replace(head.gaps[index], end=sight.at)
     facts.touch()

@@ -47,7 +47,7 @@ def _fold_status(log: LogFacts, status: LogStatus) -> bool:
     elif log.state == status.state and (status.redrawn or log.reason == status.reason):
         return False
     if status.state == "following":
-        log.followed, log.interrupted_at = True, None
+        log.followed, log.followed_at, log.interrupted_at = True, status.at, None
     elif log.state == "following":
         log.interrupted_at = status.at
     if status.state in ("following", "ended"):

@@ -10,8 +10,8 @@ from dashboard.diagnosis.logs.record import LogFacts
 from dashboard.diagnosis.rules.trouble import last_lines
 from dashboard.diagnosis.runs import Run
 from dashboard.diagnosis.scene import Scene
-from dashboard.model.report import Evidence
-from dashboard.model.units import format_duration
+from dashboard.model.report import Evidence, Gap
+from dashboard.model.units import EPOCH, format_duration
 
 _PATIENCE = 2.5
 """A silence must outlast the longest pause that the job has come back from by this factor."""
@@ -26,14 +26,22 @@ def read_until(scene: Scene, run: Run) -> datetime | None:
         return None
     if log.state == "following" or run.stopped_at:
         return min(scene.now, run.stopped_at or scene.now)
-    return log.interrupted_at or max((gap.start for gap in scene.facts.head.gaps), default=None)
+    return log.interrupted_at or min((gap.start for gap in _unread_gaps(scene, log)), default=None)
+
+
+def _unread_gaps(scene: Scene, log: LogFacts) -> list[Gap]:
+    """Times of blindness after which the log has not been read anew, so that what was printed in them is unknown."""
+    read_at = max(filter(None, (log.followed_at, log.heard_at)), default=EPOCH)
+    return [gap for gap in scene.facts.head.gaps if gap.what == "*" and (gap.end is None or gap.end > read_at)]
 
 
 def quiet_for(scene: Scene, run: Run, since: datetime | None, seconds: float) -> bool:
     """Whether the log is known to have been read for that long after `since`."""
     until = read_until(scene, run)
-    if until is None or since is None:
+    if until is None or since is None or run.log is None:
         return False
+    for gap in _unread_gaps(scene, run.log) if run.log.state != "ended" else ():
+        seconds += max((min(gap.end or until, until) - max(gap.start, since)).total_seconds(), 0)
     return scene.due(since, seconds) and until - since >= timedelta(seconds=seconds)
 
 
