@@ -1,5 +1,6 @@
 """Turns an API object, as bytes or as a mapping, into the model's cut-down and redacted form."""
 
+import sys
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from functools import cache
@@ -152,6 +153,10 @@ def _pod(pod: Pod) -> Pod | None:
     if pod.member is None:
         return None
     clean_pod(pod)
+    # One copy of each name, here and in `_endpoints`, saves megabytes in a large fleet.
+    pod.spec.node_name = sys.intern(pod.spec.node_name)
+    if pod.spec.hostname == pod.metadata.name:
+        pod.spec.hostname = pod.metadata.name
     return pod
 
 
@@ -192,6 +197,9 @@ def _hostfile(hostfile: Hostfile) -> Hostfile | None:
 
 def _endpoints(endpoints: EndpointSlice) -> EndpointSlice:
     endpoints.metadata.annotations = {}  # Only the time of the last change, which would make every change news.
+    for endpoint in endpoints.endpoints or ():
+        if endpoint.target_ref and endpoint.hostname == endpoint.target_ref.name:
+            endpoint.hostname = endpoint.target_ref.name
     return endpoints
 
 

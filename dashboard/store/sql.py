@@ -13,7 +13,8 @@ AnyRow = Row[*tuple[Any, ...]]
 AnySelect = Select[*tuple[Any, ...]]
 T = TypeVar("T")
 
-_ROWS_PER_STATEMENT = 250
+_ROWS_PER_STATEMENT, _BODIES_PER_STATEMENT = 250, 25
+"""SQLite keeps a copy of each cached statement's last values, and a body takes kilobytes."""
 
 
 def is_sqlite(connection: Connection) -> bool:
@@ -56,7 +57,7 @@ def _insert_in_bulk(connection: Connection, verb: str, table: Table, rows: Seque
     quote = dialect.identifier_preparer.quote
     head, marks = f"{verb} INTO {quote(table.name)} ({', '.join(map(quote, names))})", ",".join("?" * len(names))
     converters = [table.c[name].type.bind_processor(dialect) for name in names]
-    for part in in_parts(rows, _ROWS_PER_STATEMENT):
+    for part in in_parts(rows, _BODIES_PER_STATEMENT if "body" in names else _ROWS_PER_STATEMENT):
         values: list[Any] = [None] * (len(part) * len(names))
         for index, (name, convert) in enumerate(zip(names, converters, strict=True)):
             column = [row[name] for row in part]

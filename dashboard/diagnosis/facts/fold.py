@@ -1,10 +1,12 @@
 """Folds everything but pods and log lines into a job's facts. Each function gives whether it was news."""
 
 from datetime import datetime
+from itertools import pairwise
 
 from msgspec.structs import replace
 
 from dashboard.diagnosis.facts.job import JobFacts, Outage
+from dashboard.diagnosis.facts.sharing import share
 from dashboard.model.job import Job
 from dashboard.model.objects import Companion, EndpointSlice, Event, Hostfile, Node, condition
 from dashboard.model.observations import ObjectChanged, Sight
@@ -103,6 +105,8 @@ def fold_companion(facts: JobFacts, item: Companion | Hostfile | EndpointSlice, 
     before = kept.get(key)
     if change.deleted or before == item or facts.head.teardown_at:
         return False
+    for like, endpoint in pairwise(item.endpoints or ()) if isinstance(item, EndpointSlice) else ():
+        share(endpoint, like)
     kept[key] = item
     facts.touch(section, key)
     if len(kept) > _MOST_KEPT:

@@ -9,6 +9,7 @@ from dashboard.sources.hygiene.secrets import REDACTED, redact, redact_arguments
 
 _MAX_ANNOTATION = 1024
 _MAX_CACHED = 2048
+_MAX_SHARED = 256
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 _TOKEN_VOLUME = "kube-api-access-"
 """Kubernetes adds it under a random name, which alone would make the containers of a job's workers differ."""
@@ -16,6 +17,9 @@ _IDENTIFIERS = frozenset({"name", "namespace", "uid", "labels"})
 
 # The pods of one job repeat the same values, and every change to a pod repeats them again.
 _known_variable = lru_cache(maxsize=4096)(redact_variable)
+# Manifests have most of their words in common, and so get to hold one copy of each.
+_known_text = lru_cache(maxsize=4096)(redact)
+_known_key = lru_cache(maxsize=4096)(str)
 
 
 @lru_cache(maxsize=512)
@@ -25,6 +29,10 @@ def _known_arguments(arguments: tuple[str, ...]) -> tuple[str, ...]:
 
 def _variable(name: str, value: str) -> str:
     return _known_variable(name, value) if len(value) < _MAX_CACHED else redact_variable(name, value)
+
+
+def _key(key: str) -> str:
+    return _known_key(key) if len(key) < _MAX_SHARED else key
 
 
 def clean_message(message: str) -> str:
@@ -80,12 +88,12 @@ def _clean_container(container: Container) -> None:
 def clean_tree(node: Any) -> Any:
     """A redacted copy of any part of a manifest, whatever its shape."""
     if isinstance(node, str):
-        return redact(node)
+        return _known_text(node) if len(node) < _MAX_SHARED else redact(node)
     if isinstance(node, list):
         return [clean_tree(item) for item in node]
     if not isinstance(node, dict):
         return node
-    cleaned = {key: _clean_field(key, value) for key, value in node.items() if key != "managedFields"}
+    cleaned = {_key(key): _clean_field(key, value) for key, value in node.items() if key != "managedFields"}
     name, value = node.get("name"), node.get("value")
     if isinstance(name, str) and value is not None and _variable(name, str(value)) == REDACTED:
         cleaned["value"] = REDACTED
