@@ -57,6 +57,9 @@ def test_429_with_retry_after(scenario):
 
 
 def test_half_open_connections(scenario):
+    # With its last line read, the log itself does not give away that this one goes on to succeed.
+    scenario.finishing.fall_silent()
+    scenario.finishing.on(scenario.server).catch_up()
     assert scenario.proxy.freeze() > 3
     scenario.play()
     scenario.check()

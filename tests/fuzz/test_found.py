@@ -30,6 +30,7 @@ def test_a_target_takes_its_seeds_whole_and_spliced(name):
         ("rank-sigkill", "apiVersion", "\ud800"),
         ("rank-sigkill", "restartCount", -5),
         ("rank-sigkill", "replicas", 2**31 - 1),
+        ("operator-rank-killed-pods-gone", "slotsPerWorker", -1),
         ("gang-deadlock", "nvidia.com/gpu", "1e308"),
         *(
             ("rank-sigkill", field, time)

@@ -146,6 +146,9 @@ class Reader:
             # If the node's clock was set back, `sinceTime` is what hides the new lines.
             self._from_start = b"" < stamp < place.stamp
             raise Unreachable("The log's connection went dead.")
+        # The watch of pods may have died with it, and then a job that has finished looks silent too.
+        if self.vigil.nears_a_stall and ((run := await self._finder.find(ask=True)) is None or run.over):
+            raise Unreachable("The log's connection went dead.")
         self._patience = min(self._patience * 2, _LONGEST_QUIET_SECONDS)
         self.vigil.complete_at = asked_at
         await self.vigil.vouch()

@@ -27,6 +27,11 @@ class Vigil:
         return self.stall_after / 4
 
     @property
+    def nears_a_stall(self) -> bool:
+        """Vouching for the log now may be the last word before its silence is called a stall."""
+        return time.monotonic() - self._output.heard_at >= self.check_every * 1.5
+
+    @property
     def _sure_for(self) -> float:
         return max(self.complete_at, self._output.heard_live_at) + 2 * self.check_every - time.monotonic()
 
