@@ -198,6 +198,8 @@ class Tracker:
             yield Filed(facts.uid, change)
         self._directory.claim(facts, item)
         yield from self._release(item)
+        if isinstance(item, Companion):
+            yield from self._release(facts.job)
 
     def _pod(self, facts: JobFacts, pod: Pod, change: ObjectChanged) -> Iterator[Filed]:
         before = facts.pods.get(pod.metadata.uid or pod.metadata.name)

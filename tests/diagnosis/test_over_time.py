@@ -212,3 +212,15 @@ def test_a_job_made_again_under_its_name_starts_afresh():
     report = player.feed([ObjectChanged(player.now, again)]).report
     assert (report.uid, report.verdict, report.attempts) == ("second", None, [])
     assert player.tracker.evaluate(old.uid, player.now).report.verdict.culprit_ranks == [0]
+
+
+def test_a_pod_of_a_launcher_job_that_was_made_again_waits_to_hear_whose_that_is():
+    job, items = Running(), [item.object for item in observations("healthy-running") if isinstance(item, ObjectChanged)]
+    batch = next(item for item in items if item.kind == "Job")
+    pod = next(item for item in items if isinstance(item, Pod) and item.member.role == "launcher")
+    owner = replace(pod.metadata.owner_references[0], uid="again")
+    meta = replace(pod.metadata, name="later", uid="later", owner_references=(owner,), creation_timestamp=job.now)
+    job.feed([ObjectChanged(job.now, replace(pod, metadata=meta))])
+    assert "later" not in [one.name for one in job.report.pods]
+    job.feed([ObjectChanged(job.now, replace(batch, metadata=replace(batch.metadata, uid="again")))])
+    assert "later" in [one.name for one in job.report.pods]

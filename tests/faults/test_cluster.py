@@ -117,7 +117,8 @@ def test_a_rotation_while_blind_costs_only_the_old_files_lines_and_is_told(scena
     assert record.incidents == []
 
 
-def test_a_job_is_deleted_and_made_again_under_its_name_while_blind(scenario):
+@pytest.mark.parametrize("last_heard_of", ["mpijobs", "jobs", "pods"])
+def test_a_job_is_deleted_and_made_again_under_its_name_while_blind(scenario, last_heard_of):
     first = scenario.train("again")
     first.on(scenario.server).reach("running")
     first.crash()
@@ -127,6 +128,7 @@ def test_a_job_is_deleted_and_made_again_under_its_name_while_blind(scenario):
     first.delete()
     second = scenario.train("again")
     scenario.play()
+    scenario.proxy.refuse(f"/{last_heard_of}\\?", 429, times=3, retry_after=1)
     scenario.proxy.down = False
     new, old = second.on(scenario.server).reach("running").catch_up(), first.on(scenario.server)
     wait_for(lambda: old.report["deleted_at"], PATIENCE)

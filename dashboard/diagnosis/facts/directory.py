@@ -85,6 +85,8 @@ class Directory:
             created, ended = job.metadata.creation_timestamp, facts.head.deleted_at
             if direct and job.metadata.uid:
                 continue  # Its owner is another job of the same name.
+            if _is_of_a_later_owner(pod, facts):
+                return None
             if (
                 born
                 and not pod.sketch
@@ -113,6 +115,17 @@ class Directory:
         job, separator, index = about.name.rpartition("-worker-")
         found = self.named(namespace, job) if separator and index.isdigit() else []
         return found[-1] if found and about.name in found[-1].job.hosts else None
+
+
+def _is_of_a_later_owner(pod: Pod, facts: JobFacts) -> bool:
+    """Its batch Job has been made again. Only that Job, when it comes, tells whether the MPI job has been too."""
+    born = pod.metadata.creation_timestamp
+    for owner in pod.metadata.owner_references:
+        known = facts.companions.get(f"{owner.kind}/{owner.name}")
+        if known and owner.uid and born and born >= (known.metadata.creation_timestamp or born):
+            used = {other.uid for sibling in facts.pods.values() for other in sibling.pod.metadata.owner_references}
+            return owner.uid not in used and known.metadata.uid in used
+    return False
 
 
 def key_of(item: Resource) -> Key:
