@@ -75,9 +75,8 @@ class Pending:
                 if observation.state != "interrupted":
                     del self._logs[uid][observation.stream.key]
             self._stream(uid, observation.stream, observation.at).status = observation
-        self._job(uid, rows=_ROWS_PER_OBJECT if isinstance(observation, ObjectChanged) else 1).observations.append(
-            (self._next_position(), observation)
-        )
+        rows = _ROWS_PER_OBJECT if isinstance(observation, ObjectChanged) else 1
+        self._job(uid, rows).observations.append((self._next_position(), observation))
 
     def add_evaluation(self, evaluation: Evaluation) -> bool:
         """Gives whether it differs from what is stored."""

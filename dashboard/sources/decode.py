@@ -143,6 +143,7 @@ def _job(given: dict[str, Any], api_version: str, kind: JobKind) -> Job | None:
         job.metadata.name = f"{metadata['generateName']}xxxxx"  # As long as the name that the server will make.
     job.has_status = isinstance(status := manifest.get("status"), dict) and any(status.values())
     filled = kind.fill(job, reader)
+    job.slots = job.slots and max(job.slots, 0)
     job.flaws = tuple(reader.flaws)
     return filled
 

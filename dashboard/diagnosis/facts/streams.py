@@ -47,7 +47,7 @@ def _fold_status(log: LogFacts, status: LogStatus) -> bool:
     elif log.state == status.state and (status.redrawn or log.reason == status.reason):
         return False
     if status.state == "following":
-        log.followed, log.followed_at, log.interrupted_at = True, status.at, None
+        log.followed_at, log.interrupted_at = status.at, None
     elif log.state == "following":
         log.interrupted_at = status.at
     if status.state in ("following", "ended"):
@@ -65,8 +65,8 @@ def _unseen(log: LogFacts, chunk: LogLines) -> LogLines:
     if chunk.cursor or not chunk.stamped:
         return chunk
     mark = log.last_line.encode("latin-1")
-    if mark and data[:19] <= mark[:19] and mark in data:  # Searching forwards is much the quicker.
-        data = data[data.rfind(mark) :].partition(b"\n")[2]
+    if mark and data[:19] <= mark[:19] and (found := data.rfind(mark)) >= 0:
+        data = data[found:].partition(b"\n")[2]
     if data:
         last = data[data.rfind(b"\n", 0, -1) + 1 :][:200]
         log.last_line = last.decode("latin-1") if _NANOSECONDS.match(last) else ""

@@ -58,10 +58,8 @@ class LogFacts(msgspec.Struct, omit_defaults=True):
     reason: str = ""
     loss: str = ""
     """Why some of its lines may never have been read."""
-    followed: bool = False
-    """It has been read up to the present at some time."""
     followed_at: datetime | None = None
-    """When that last began."""
+    """When it last came to be read up to the present. None if it never was."""
     interrupted_at: datetime | None = None
     """When that stopped being so, unless it was because rankwatch itself stopped."""
     cursor: LogCursor | None = None

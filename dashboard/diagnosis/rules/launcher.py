@@ -46,7 +46,7 @@ def unexplained(scene: Scene, run: Run, spell: list[Message]) -> Finding | None:
     if log and log.tail:
         last = from_log(gist(tail_texts(log)[-1], 160))
         summary = f"The launcher {how}, and no rule knows why. Its last line was: {last}."
-    elif log and (log.lines or log.followed or log.state == "ended"):
+    elif log and (log.lines or log.followed_at or log.state == "ended"):
         summary = f"The launcher {how} without saying why."
     else:
         summary = f"The launcher {how}, and its log is not available."

@@ -8,7 +8,7 @@ from dashboard.diagnosis.finding import Finding, cite_spec
 from dashboard.diagnosis.lines import read_line
 from dashboard.diagnosis.logs.record import LogFacts
 from dashboard.diagnosis.rules.trouble import last_lines
-from dashboard.diagnosis.runs import Run
+from dashboard.diagnosis.runs import Run, latest
 from dashboard.diagnosis.scene import Scene
 from dashboard.model.report import Evidence, Gap
 from dashboard.model.units import EPOCH, format_duration
@@ -22,7 +22,7 @@ _SUSPECTS = ("master-addr", "sidecar", "too-many-ranks")
 def read_until(scene: Scene, run: Run) -> datetime | None:
     """Up to when the log is known to be complete. Time when it was out of sight is never silence."""
     log = run.log
-    if log is None or not log.followed:
+    if log is None or not log.followed_at:
         return None
     if log.state == "following" or run.stopped_at:
         return min(scene.now, run.stopped_at or scene.now)
@@ -31,7 +31,7 @@ def read_until(scene: Scene, run: Run) -> datetime | None:
 
 def _unread_gaps(scene: Scene, log: LogFacts) -> list[Gap]:
     """Times of blindness after which the log has not been read anew, so that what was printed in them is unknown."""
-    read_at = max(filter(None, (log.followed_at, log.heard_at)), default=EPOCH)
+    read_at = latest(log.followed_at, log.heard_at) or EPOCH
     return [gap for gap in scene.facts.head.gaps if gap.what == "*" and (gap.end is None or gap.end > read_at)]
 
 
@@ -49,7 +49,7 @@ def quiet_since(run: Run) -> datetime | None:
     """None if it has printed, but its lines have no times."""
     if run.log and run.log.output and not run.heard_at:
         return None
-    return max(filter(None, (run.heard_at, run.started_at)), default=None)
+    return latest(run.heard_at, run.started_at)
 
 
 def longest_pause(scene: Scene, run: Run) -> float:

@@ -66,7 +66,7 @@ def _fill(job: Job, reader: Reader) -> Job:
     if runtime in _STOCK_RUNTIMES and trainer.num_nodes:
         job.hosts = (f"{name}-launcher-0-0", *numbered(f"{name}-node-0", workers))
     job.implementation = "openmpi" if _MPI_RUNTIME.search(runtime) else ""
-    job.slots = max(trainer.num_proc_per_node, 0) if isinstance(trainer.num_proc_per_node, int) else None
+    job.slots = trainer.num_proc_per_node if isinstance(trainer.num_proc_per_node, int) else None
     job.slots_path = "spec.trainer.numProcPerNode"
     job.suspended, job.deadline_seconds = spec.suspend, spec.active_deadline_seconds
     job.queue = job.metadata.labels.get(KUEUE_QUEUE, "")

@@ -32,7 +32,7 @@ class Jobs:
 
     def search(self, viewer: Viewer, wanted: JobFilter) -> JobFilter:
         """The same filter, quicker to use. A page of rare matches would read all jobs, and in the slowest order."""
-        if not wanted.q or wanted.found is not None:
+        if not wanted.q:
             return wanted
         with self._database.reading() as connection:
             found = connection.scalars(select(JOB.c.uid).where(*self._matching(viewer, wanted)).limit(_FEW + 1)).all()
@@ -40,7 +40,7 @@ class Jobs:
 
     def page(self, viewer: Viewer, wanted: JobFilter, *, limit: int = 50, cursor: str | None = None) -> JobPage:
         """What needs attention comes first, deleted jobs last, and the newest first among equals."""
-        limit, wanted = max(1, min(limit, _MOST_JOBS)), self.search(viewer, wanted)
+        limit = max(1, min(limit, _MOST_JOBS))
         query = select(*_ORDER, JOB.c.former).where(*self._matching(viewer, wanted))
         if wanted.states:
             query = query.where(unindexed(JOB.c.state).in_(wanted.states))

@@ -26,7 +26,8 @@ class LinePage(msgspec.Struct):
 @router.get("", **answers(JobPage))
 def list_jobs(ctx: Ctx, wanted: WantedJobs, limit: JobLimit = 100, cursor: Cursor = None) -> Response:
     """Jobs that the caller may see, those that need attention first."""
-    return as_json(ctx.store.jobs.page(ctx.viewer, wanted, limit=limit, cursor=cursor))
+    jobs = ctx.store.jobs
+    return as_json(jobs.page(ctx.viewer, jobs.search(ctx.viewer, wanted), limit=limit, cursor=cursor))
 
 
 @router.get("/{namespace}/{name}", **answers(Report))
