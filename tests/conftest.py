@@ -2,9 +2,11 @@
 
 import contextlib
 import functools
+import gc
 import os
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,11 @@ settings.load_profile("seeded")
 for number in (signal.SIGHUP, signal.SIGINT):
     if signal.getsignal(number) == signal.SIG_IGN:
         signal.signal(number, lambda *_: None)
+
+# Or each of the hundred commands that tests start would compile rankwatch anew, and each worker the tests.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+gc.set_threshold(20_000, 20, 20)  # As in the command itself.
 
 SERVERS = contextlib.ExitStack()
 VARIABLES = {"cluster": "RANKWATCH_TEST_KUBECONFIG", "postgres": "RANKWATCH_TEST_POSTGRES"}
@@ -48,6 +55,10 @@ def own_api_server():
 
     if CONTEXT in Path(os.environ[VARIABLES["cluster"]]).read_text():
         os.environ[VARIABLES["cluster"]] = str(SERVERS.enter_context(ApiServer()).kubeconfig)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_sessionfinish():

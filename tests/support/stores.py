@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -14,13 +13,13 @@ from dashboard.sources.files.replay import ReplaySource
 from dashboard.sources.files.saved import read_paths
 from dashboard.store.recorder import Recorder
 from dashboard.store.results import CollectorStatus
-from dashboard.store.store import open_store
+from tests.support.databases import empty_store
 
 
 async def until(condition, seconds=60):
     async with asyncio.timeout(seconds):
         while not (result := condition()):
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.005)
     return result
 
 
@@ -53,7 +52,7 @@ def fill(store, observations, recording, settings=None):
 
 @contextlib.contextmanager
 def _temporary(observations, recording):
-    with tempfile.TemporaryDirectory() as folder, open_store(f"sqlite:///{folder}/test.db") as opened:
+    with empty_store() as opened:
         fill(opened, observations, recording)
         yield opened
 

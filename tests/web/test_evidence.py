@@ -70,7 +70,8 @@ def test_evidence_leads_to_what_it_quotes(case, shared_client):
 @pytest.fixture(scope="module")
 def shared_client():
     """Making the app takes longer than replaying a case."""
-    return client_of(None)
+    with client_of(None) as client:
+        yield client
 
 
 def test_a_pod_s_termination_message_needs_the_right_to_logs(tmp_path):
