@@ -17,8 +17,9 @@ from dashboard.store.store import Store
 log = logging.getLogger(__name__)
 
 _LEAST_POINTS = 10
+_JOBS_AT_ONCE = 100
 _SECONDS_APART = 1
-"""Between two jobs' turns. It also lets a job's first report reach the store."""
+"""Between two batches. It also lets a job's first report reach the store."""
 
 
 class GoodRunSource:
@@ -38,15 +39,20 @@ class GoodRunSource:
     async def run(self, emit: Emit, known: Sequence[KubeObject], synced: Callable[[], None]) -> None:
         synced()
         while True:
-            uid = await self._waiting.get()
+            batch = [await self._waiting.get()]
+            batch += [self._waiting.get_nowait() for _ in range(min(self._waiting.qsize(), _JOBS_AT_ONCE - 1))]
             await asyncio.sleep(_SECONDS_APART)
-            try:
-                if found := await asyncio.to_thread(good_run, self._store, uid):
-                    await emit(found)
-            except (NotFound, Unavailable):
-                self._asked.discard(uid)
-            except Exception:
-                log.exception("One job's last good run could not be found.", extra={"job_uid": uid})
+            for uid in batch:
+                await self._tell(uid, emit)
+
+    async def _tell(self, uid: str, emit: Emit) -> None:
+        try:
+            if found := await asyncio.to_thread(good_run, self._store, uid):
+                await emit(found)
+        except (NotFound, Unavailable):
+            self._asked.discard(uid)
+        except Exception:
+            log.exception("One job's last good run could not be found.", extra={"job_uid": uid})
 
 
 def good_run(store: Store, uid: str) -> GoodRun | None:

@@ -1,6 +1,7 @@
 """Reads one answer to a request for a log."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable
 
@@ -14,6 +15,8 @@ from dashboard.sources.cluster.logs.output import Output
 from dashboard.sources.cluster.logs.runs import Run, RunFinder
 
 _FULL_CHUNK_BYTES = 64 * 1024
+_BUSY_SECONDS = 2
+"""A log whose chunks come further apart has nothing to gather, and a pause would only wake the loop once more."""
 _SEARCH_SECONDS = 1
 _LONG_LINE_BYTES = 4096
 _PIECE_SECONDS = 1
@@ -82,6 +85,7 @@ class Answer:
     ) -> None:
         """Until the server ends the answer. `known_open` bytes of an open line were there before it began."""
         show_at: float | None = None
+        chunk_at = -math.inf
         while True:
             if show_at is not None and time.monotonic() >= show_at:
                 show_at = None
@@ -103,14 +107,15 @@ class Answer:
                 continue
             if not chunk:
                 break
-            stamp = self._place.stamp
+            stamp, busy = self._place.stamp, time.monotonic() - chunk_at < _BUSY_SECONDS
+            chunk_at = time.monotonic()
             if lines := self._splitter.feed(chunk):
                 show_at = None
                 await self._take(lines, live=True)
                 known_open = known_open if stamp == self._place.stamp else 0
             elif show_at is None and self.open_size > max(known_open, _LONG_LINE_BYTES):
                 show_at = time.monotonic() + _PIECE_SECONDS
-            await (gathering.pause() if len(chunk) < _FULL_CHUNK_BYTES else asyncio.sleep(0))
+            await (gathering.pause() if busy and len(chunk) < _FULL_CHUNK_BYTES else asyncio.sleep(0))
         if self._splitter.cannot_follow or (self._splitter.complaint and not self._had_lines):
             raise Complaint(self._splitter.complaint)
         if self._place.held_for is not None:
