@@ -202,7 +202,7 @@ class Tracker:
             yield from self._kernel(kernel)
 
     def _release(self, arrived: KubeObject) -> Iterator[JobObservation]:
-        for held in list(self._waiting.release((arrived.metadata.namespace, arrived.metadata.name))):
+        for held in self._waiting.release((arrived.metadata.namespace, arrived.metadata.name)):
             yield from self._route(held)
 
     def _member(self, change: ObjectChanged) -> Iterator[JobObservation]:

@@ -98,7 +98,7 @@ def clean_tree(node: Any) -> Any:
     if isinstance(name, str) and value is not None and _variable(name, str(value)) == REDACTED:
         cleaned["value"] = REDACTED
     lists = [key for key in ("command", "args") if isinstance(node.get(key), list)]
-    line = iter(redact_arguments([str(item) for key in lists for item in node[key]]))
+    line = iter(redact_arguments([str(item) for key in lists for item in node[key]]) if lists else ())
     for key in lists:
         # An item that is no string keeps its type, so that the mistake can still be reported.
         pairs = zip(cleaned[key], line, strict=False)

@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,11 +45,16 @@ def parse_url(text: str) -> URL:
     return URL.create("sqlite", database=str(Path(str(url.database)).expanduser().resolve()))
 
 
+class _ThreadState(threading.local):
+    snapshot: Connection | None = None
+
+
 class Database:
     def __init__(self, url: str) -> None:
         self.url = parse_url(url)
         self.file = Path(str(self.url.database)) if self.url.drivername == "sqlite" else None
         self.engine = _sqlite(self.url) if self.file else _postgres(self.url)
+        self._thread = _ThreadState()
 
     def __str__(self) -> str:
         url = self.url
@@ -57,12 +63,26 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """One consistent view, which blocks no writer."""
+        if shared := self._thread.snapshot:
+            with self._naming_faults():
+                yield shared
+            return
         with self.outside_transaction() as connection:
             if self.file:
                 connection.exec_driver_sql("BEGIN")
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
             yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """This thread's reads share one transaction meanwhile. On PostgreSQL, each new one costs three round trips."""
+        outer = self._thread.snapshot
+        with self.reading() as self._thread.snapshot:
+            try:
+                yield
+            finally:
+                self._thread.snapshot = outer
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:

@@ -12,6 +12,8 @@ from dashboard.diagnosis.runtimes.placement import Placement, place
 from dashboard.diagnosis.runtimes.torchrun import place_group
 
 _MOST_REMEMBERED = 8
+_WORTH_REMEMBERING = 512
+"""Ranks. A thousand smaller jobs would hold megabytes, to save microseconds each."""
 _MOST_ON_A_NODE = 16
 
 
@@ -34,7 +36,8 @@ def placement_of(ctx: JobContext, run: AttemptFacts | None) -> Placement:
     found = next((placement for known, placement in remembered if known == key), None)
     if found is None:
         found = place(launch, own, seen, size)
-        remembered[:] = [*remembered[1 - _MOST_REMEMBERED :], (key, found)]
+        if len(found.hosts) >= _WORTH_REMEMBERING:
+            remembered[:] = [*remembered[1 - _MOST_REMEMBERED :], (key, found)]
     return found
 
 

@@ -89,6 +89,7 @@ def sees_torch_ranks(ctx: JobContext, run: AttemptFacts) -> bool:
     return any(look.ranks and look.numbering != "mpi" for looks in probes_in(ctx, run).values() for look in looks)
 
 
+@derived
 def is_nested(ctx: JobContext, run: AttemptFacts) -> bool:
     """Under torchrun the report counts PyTorch's ranks. Whether the probe has seen only mpirun's."""
     torchrun = ctx.has_launcher and (ctx.launch.torchrun or bool(shown(ctx, run.log, "torchrun")))

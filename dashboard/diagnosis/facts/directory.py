@@ -1,7 +1,6 @@
 """Finds the job that an object belongs to, and holds objects whose job has not been seen yet."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
 from datetime import timedelta
 
 from dashboard.diagnosis.facts.job import JobFacts
@@ -180,11 +179,13 @@ class OrphanBuffer:
                 break
             self._sizes[stray] -= len(room.popitem(last=False)[1])
 
-    def release(self, name: tuple[str, str]) -> Iterator[Observation]:
+    def release(self, name: tuple[str, str]) -> list[Observation]:
+        released: list[Observation] = []
         for stray, room in enumerate(self._rooms):
-            held = room.pop(name, [])
-            self._sizes[stray] -= len(held)
-            yield from held
+            if name in room:
+                self._sizes[stray] -= len(room[name])
+                released += room.pop(name)
+        return released
 
     def absent_jobs(self) -> list[Job]:
         """A job for each name that held pods give. All that is known of it is what they show."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cache
 
 from dashboard.kinds import KINDS, JobKind
 
@@ -87,11 +88,17 @@ class Watch:
 
 def selects(selector: str, labels: dict[str, str]) -> bool:
     """For the forms that job kinds use: `key` or `key in (a,b)`, and after that any number of `,!key`."""
+    key, values, unwanted = _parse_selector(selector)
+    if key and (key not in labels or (values and labels[key] not in values)):
+        return False
+    return labels.keys().isdisjoint(unwanted)
+
+
+@cache
+def _parse_selector(selector: str) -> tuple[str, list[str], list[str]]:
     wanted, *unwanted = selector.split(",!")
     key, _, values = wanted.partition(" in ")
-    if key and (key not in labels or (values and labels[key] not in values.strip("()").split(","))):
-        return False
-    return not any(key in labels for key in unwanted)
+    return key, values.strip("()").split(",") if values else [], unwanted
 
 
 def _part(group: str, plural: str, kind: str, loss: str, *versions: str) -> ApiResource:

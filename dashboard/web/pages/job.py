@@ -28,16 +28,19 @@ def overview(view: ViewedJob, may_probe: MayProbe) -> Response:
     ctx, job, store, viewer = view.ctx, view.job, view.ctx.store, view.ctx.viewer
     attempts = _attempts_around(job, view.chosen)
     numbers = [one.number for one in attempts] or [1]
-    histories = [history for number in numbers for history in store.history.ranks(viewer, job.uid, number)]
-    return job_page(
-        view,
-        "job/overview.html",
-        across=look_across(ctx, job),
-        attempts=attempts,
-        rank_map=map_ranks(view.ranks, view.pods, set(view.verdict.culprit_ranks if view.verdict else ())),
-        timeline=draw_timeline(job, attempts, histories, store.objects.events(viewer, job.uid), ctx.now),
-        log=last_lines(view),
-        progress=view_progress(view),
-        inside=look_inside(ctx, job, may_probe),
-        namesakes=[other for other in store.jobs.namesakes(viewer, job.namespace, job.name) if other.uid != job.uid],
-    )
+    with ctx.store.database.snapshot():
+        histories = [history for number in numbers for history in store.history.ranks(viewer, job.uid, number)]
+        return job_page(
+            view,
+            "job/overview.html",
+            across=look_across(ctx, job),
+            attempts=attempts,
+            rank_map=map_ranks(view.ranks, view.pods, set(view.verdict.culprit_ranks if view.verdict else ())),
+            timeline=draw_timeline(job, attempts, histories, store.objects.events(viewer, job.uid), ctx.now),
+            log=last_lines(view),
+            progress=view_progress(view),
+            inside=look_inside(ctx, job, may_probe),
+            namesakes=[
+                other for other in store.jobs.namesakes(viewer, job.namespace, job.name) if other.uid != job.uid
+            ],
+        )

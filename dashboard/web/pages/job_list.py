@@ -25,21 +25,22 @@ def _heading(job: Overview) -> str:
 
 @router.get("/")
 def job_list(ctx: Ctx, wanted: WantedJobs, cursor: Cursor = None) -> Response:
-    jobs = ctx.store.jobs
-    wanted = jobs.search(ctx.viewer, wanted)
-    page, counts = jobs.page(ctx.viewer, wanted, limit=_PAGE, cursor=cursor), jobs.counts(ctx.viewer, wanted)
-    asked = ctx.request.query_params
-    return ctx.page(
-        "jobs.html",
-        rows=[(_heading(job), job) for job in page.jobs],
-        following=page.next,
-        cursor=cursor,
-        previous=cursor and jobs.previous(ctx.viewer, wanted, limit=_PAGE, cursor=cursor),
-        wanted=wanted,
-        asked={"owner": asked.getlist("owner"), "label": ",".join(asked.getlist("label"))},
-        unknown_me=unknown_me(ctx.viewer, wanted),
-        counts=[(state, counts.get(state, 0)) for state in _STATES if counts.get(state) or state in wanted.states],
-        namespaces=jobs.namespaces(ctx.viewer),
-        causes=jobs.causes(ctx.viewer),
-        owners=[*([ME] if ctx.viewer.name else []), *jobs.owners(ctx.viewer)],
-    )
+    with ctx.store.database.snapshot():
+        jobs = ctx.store.jobs
+        wanted = jobs.search(ctx.viewer, wanted)
+        page, counts = jobs.page(ctx.viewer, wanted, limit=_PAGE, cursor=cursor), jobs.counts(ctx.viewer, wanted)
+        asked = ctx.request.query_params
+        return ctx.page(
+            "jobs.html",
+            rows=[(_heading(job), job) for job in page.jobs],
+            following=page.next,
+            cursor=cursor,
+            previous=cursor and jobs.previous(ctx.viewer, wanted, limit=_PAGE, cursor=cursor),
+            wanted=wanted,
+            asked={"owner": asked.getlist("owner"), "label": ",".join(asked.getlist("label"))},
+            unknown_me=unknown_me(ctx.viewer, wanted),
+            counts=[(state, counts.get(state, 0)) for state in _STATES if counts.get(state) or state in wanted.states],
+            namespaces=jobs.namespaces(ctx.viewer),
+            causes=jobs.causes(ctx.viewer),
+            owners=[*([ME] if ctx.viewer.name else []), *jobs.owners(ctx.viewer)],
+        )

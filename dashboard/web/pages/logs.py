@@ -69,32 +69,33 @@ def logs_page(
         # A worker's own log belongs to no attempt.
         wanted = replace(wanted, attempt=None)
     reader = LogReader(partial(ctx.store.logs.lines, ctx.viewer, job.uid, wanted), fold=not unfolded)
-    here = _nearest_kept(view, of or wanted.stream, line) if line and (of or wanted.stream) else None
-    if here:
-        window = reader.around(here)
-    elif after or start:
-        window = reader.forward(after)
-    else:
-        window = reader.backward(before)
-    streams = ctx.store.logs.streams(ctx.viewer, job.uid)
-    in_view = streams_passing(wanted, streams)
-    pods = {one.pod for one in streams} | {rank.pod for rank in job.ranks if rank.pod}
-    filters: dict[str, Value] = {"rank": wanted.rank, "pod": wanted.pod, "stream": wanted.stream, "q": wanted.q}
-    return job_page(
-        view,
-        "job/logs.html",
-        links=with_fields(view.links, log_filters=filters | {"unfolded": int(unfolded) or None}),
-        log=window,
-        wanted=wanted,
-        unfolded=unfolded,
-        line=line,
-        following=not (here or after or before or start),
-        may_grow=_may_grow(view, in_view),
-        streams=in_view,
-        first_error=find_first_error(ctx, job, wanted),
-        pods=sorted(pods, key=lambda name: (len(name), name)) if len(pods) <= _MOST_PODS else None,
-        attempts=job.attempts[-_MOST_ATTEMPTS:],
-    )
+    with ctx.store.database.snapshot():
+        here = _nearest_kept(view, of or wanted.stream, line) if line and (of or wanted.stream) else None
+        if here:
+            window = reader.around(here)
+        elif after or start:
+            window = reader.forward(after)
+        else:
+            window = reader.backward(before)
+        streams = ctx.store.logs.streams(ctx.viewer, job.uid)
+        in_view = streams_passing(wanted, streams)
+        pods = {one.pod for one in streams} | {rank.pod for rank in job.ranks if rank.pod}
+        filters: dict[str, Value] = {"rank": wanted.rank, "pod": wanted.pod, "stream": wanted.stream, "q": wanted.q}
+        return job_page(
+            view,
+            "job/logs.html",
+            links=with_fields(view.links, log_filters=filters | {"unfolded": int(unfolded) or None}),
+            log=window,
+            wanted=wanted,
+            unfolded=unfolded,
+            line=line,
+            following=not (here or after or before or start),
+            may_grow=_may_grow(view, in_view),
+            streams=in_view,
+            first_error=find_first_error(ctx, job, wanted),
+            pods=sorted(pods, key=lambda name: (len(name), name)) if len(pods) <= _MOST_PODS else None,
+            attempts=job.attempts[-_MOST_ATTEMPTS:],
+        )
 
 
 @router.get("/output")
