@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_
 from dashboard.model.errors import UserError
 from dashboard.store.errors import Unavailable
 
+_CACHE = "snapshot cache"
 _EXAMPLES = "sqlite:///rankwatch.db or postgresql://user@host/name"
 _POSTGRES_DEFAULTS = {
     "connect_timeout": "10",
@@ -77,12 +78,15 @@ class Database:
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """This thread's reads share one transaction meanwhile. On PostgreSQL, each new one costs three round trips."""
-        outer = self._thread.snapshot
-        with self.reading() as self._thread.snapshot:
+        assert self._thread.snapshot is None
+        with self.reading() as connection:
+            self._thread.snapshot, info = connection, connection.info
+            info[_CACHE] = {}
             try:
                 yield
             finally:
-                self._thread.snapshot = outer
+                self._thread.snapshot = None
+                del info[_CACHE]
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -127,6 +131,12 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def snapshot_cache(connection: Connection) -> dict[Hashable, Any]:
+    """For the answers to queries, which cannot change during a `Database.snapshot`. Outside one it keeps nothing."""
+    cache: dict[Hashable, Any] = connection.info.get(_CACHE, {})
+    return cache
 
 
 def _is_the_databases_fault(error: exc.DBAPIError) -> bool:

@@ -170,3 +170,16 @@ def test_attempts_stay_when_the_diagnosis_lets_go_of_them(store, writer):
     attempts(1, 2)
     assert attempts(3, 4) == [(1, "n1"), (2, "n2"), (3, "n3"), (4, "n4")]
     assert attempts(3) == [(1, "n1"), (2, "n2"), (3, "n3")]
+
+
+def test_reads_in_a_snapshot_see_one_moment_and_each_viewers_own_rights(store, writer):
+    writer.reports(report("a"))
+    with store.database.snapshot():
+        assert (store.jobs.reads_logs(TENANT, "a"), store.jobs.reads_logs(NO_LOGS, "a")) == (True, False)
+        writer.reports(report("late"))
+        assert listed(store) == ["a"]
+        for viewer, uid in ((STRANGER, "a"), (TENANT, "late")):
+            with pytest.raises(NotFound):
+                store.jobs.reads_logs(viewer, uid)
+    for _ in range(3):  # On each connection of the pool.
+        assert store.jobs.reads_logs(TENANT, "late")

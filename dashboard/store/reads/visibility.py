@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, and_, or_, select, true
 
 from dashboard.model.access import Viewer
+from dashboard.store.database import snapshot_cache
 from dashboard.store.errors import Forbidden, NotFound
 from dashboard.store.sql import AnyRow, unindexed
 from dashboard.store.tables.jobs import JobRow
@@ -37,8 +38,11 @@ def rights_in(viewer: Viewer, job: AnyRow) -> Viewer:
 
 
 def find_job(connection: Connection, viewer: Viewer, uid: str) -> AnyRow:
-    query = select(JobRow.uid, JobRow.namespace, JobRow.former, logs_visible(viewer).label("reads_logs"))
-    job = connection.execute(query.where(JobRow.uid == uid, visible(viewer))).first()
+    cache, key = snapshot_cache(connection), (find_job, viewer, uid)
+    if key not in cache:
+        query = select(JobRow.uid, JobRow.namespace, JobRow.former, logs_visible(viewer).label("reads_logs"))
+        cache[key] = connection.execute(query.where(JobRow.uid == uid, visible(viewer))).first()
+    job: AnyRow | None = cache[key]
     if job is None:
         raise NotFound("There is no such job, or you may not see it.")
     return job
