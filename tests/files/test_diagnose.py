@@ -1,6 +1,7 @@
 """`rankwatch diagnose` as a user runs it."""
 
 import gzip
+import json
 import os
 import pty
 import subprocess
@@ -17,7 +18,9 @@ LOG = (SNAPSHOT / "ocr-launcher-846k2.log").read_bytes()
 
 
 def test_a_gzipped_log_on_standard_input_is_enough():
-    [report] = reports("diagnose", "-", stdin=gzip.compress(LOG))
+    [report] = json.loads(subprocess.check_output(rankwatch("diagnose", "-", "--json"), input=gzip.compress(LOG)))[
+        "jobs"
+    ]
     [whole] = reports("diagnose", SNAPSHOT)
     assert (report["namespace"], report["name"]) == ("ml-team", "ocr")
     assert report["verdict"]["culprit_ranks"] == whole["verdict"]["culprit_ranks"] != []
@@ -33,7 +36,8 @@ def test_a_pipe_gets_plain_text_and_warnings_stay_out_of_it():
 
 
 def test_an_ascii_locale_is_no_obstacle():
-    assert "failing" in run("diagnose", SNAPSHOT, PYTHONIOENCODING="ascii").stdout
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert b"failing" in subprocess.check_output(rankwatch("diagnose", SNAPSHOT), env=ascii_only)
 
 
 def test_several_jobs_are_listed_and_then_explained():

@@ -5,18 +5,24 @@ import shutil
 from urllib.parse import urlsplit
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
 WIDE, NARROW = {"width": 1360, "height": 900}, {"width": 375, "height": 740}
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+_UNWANTED = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,"  # They load with each window, at twice the cost of our page.
+# Chromium heeds only the last such flag, so this repeats what matters of Playwright's.
+_UNWANTED += "AimEnabled,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,"
+_UNWANTED += "PaintHolding,PreconnectToSearch,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose"
 _PATIENCE = 45_000
 
 
 @contextlib.contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        launched = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=[*_QUIET, f"--disable-features={_UNWANTED}"]
+        )
         try:
             yield launched
         finally:
@@ -56,9 +62,10 @@ def page(browser, complaints):
 
 def serious_findings(page):
     """What axe-core finds serious or critical."""
+    page.evaluate(AXE_SCRIPT)
     return [
         (violation["id"], [node["html"][:200] for node in violation["nodes"][:3]])
-        for violation in Axe().run(page).response["violations"]
+        for violation in page.evaluate("axe.run({resultTypes: ['violations']}).then(results => results.violations)")
         if violation["impact"] in ("serious", "critical")
     ]
 

@@ -52,5 +52,6 @@ def database_url(request, tmp_path):
 
 @pytest.fixture
 def store(database_url):
-    with open_store(database_url) as opened:
-        yield opened
+    """On SQLite it is not the file that `database_url` names."""
+    with empty_store() if database_url.startswith("sqlite") else open_store(database_url) as found:
+        yield found

@@ -10,6 +10,7 @@ from pathlib import Path
 from dashboard.model.observations import KernelLines, LogLines, LogStatus, ObjectChanged
 from dashboard.model.units import parse_time
 from dashboard.sources.files.saved import read_paths
+from tests.support.forked import Forked
 from tests.support.server import environment, rankwatch
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -47,12 +48,13 @@ def write(folder, files):
     return folder
 
 
-def run(*arguments, stdin=b"", **variables):
+def run(*arguments, **variables):
     """The command, as a process of its own."""
     with tempfile.TemporaryDirectory() as home:
-        command, env = rankwatch(*arguments), environment(home) | variables
-        done = subprocess.run(command, input=stdin, capture_output=True, env=env, timeout=300)
-    return subprocess.CompletedProcess(command, done.returncode, done.stdout.decode(), done.stderr.decode())
+        files = Path(home, "stdout"), Path(home, "stderr")
+        with Forked(arguments, environment(home) | variables, *files) as process:
+            status = process.wait(300)
+        return subprocess.CompletedProcess(arguments, status, *(file.read_bytes().decode() for file in files))
 
 
 def reports(*arguments, **options):

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 import httpx
 
 from tests.support.cluster import wait_for
+from tests.support.forked import Forked
 
 
 def environment(home):
@@ -58,14 +58,10 @@ class Server:
 
 @contextlib.contextmanager
 def serving(*flags, command="serve", ready=True, env=None):
-    with tempfile.TemporaryDirectory() as home, Path(home, "stderr").open("w") as stderr:
-        arguments = rankwatch(command, "--port", 0, *flags)
-        process = subprocess.Popen(arguments, stderr=stderr, env=environment(home) | (env or {}))
-        try:
+    with tempfile.TemporaryDirectory() as home:
+        (stderr := Path(home, "stderr")).touch()
+        with Forked([command, "--port", 0, *flags], environment(home) | (env or {}), stderr=stderr) as process:
             server = Server(process, Path(home))
             wait_for(lambda: server.get("/readyz" if ready else "/healthz").is_success, 120)
             yield server
             server.stop()
-        finally:
-            process.kill()
-            process.wait()

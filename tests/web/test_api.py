@@ -134,7 +134,8 @@ def test_health_and_metrics(server):
 def test_generated_requests_get_only_documented_answers(server, tmp_path):
     """Half of the run names a job that exists, so that it gets past the 404."""
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    for config in ("", '[parameters]\n"path.namespace" = "ml-team"\n"path.name" = "small"\n"query.uid" = ""\n'):
+    real_job = '[parameters]\n"path.namespace" = "ml-team"\n"path.name" = "small"\n"query.uid" = ""\n'
+    for config, paths in (("", "."), (real_job, "{name}")):
         (tmp_path / "schemathesis.toml").write_text(config)
         command = [
             "-c",
@@ -143,5 +144,6 @@ def test_generated_requests_get_only_documented_answers(server, tmp_path):
             f"{server.url}/openapi.json",
         ]
         options = ["--checks", checks, "--max-examples", "10", "--seed", "1", "--phases", "coverage,fuzzing"]
+        options += ["--include-path-regex", paths]
         run = subprocess.run([sys.executable, *command, *options], cwd=tmp_path, capture_output=True, text=True)
         assert run.returncode == 0, run.stdout + run.stderr
