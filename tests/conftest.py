@@ -57,6 +57,13 @@ def own_api_server():
         os.environ[VARIABLES["cluster"]] = str(SERVERS.enter_context(ApiServer()).kubeconfig)
 
 
+def pytest_collection_modifyitems(items):
+    """Folders with long tests go first, so that no worker is left to finish one alone."""
+    slow = ["faults", "web", "cluster", "progress", "inside", "fleet", "access", "serve", "monitor", "diagnosis"]
+    places = {folder: place for place, folder in enumerate(slow)}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(slow)))
+
+
 def pytest_collection_finish():
     gc.freeze()
 

@@ -3,15 +3,18 @@
 import shutil
 import sqlite3
 import threading
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, TypeVarTuple
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
 
 from dashboard.model.errors import UserError
 from dashboard.store.errors import Unavailable
+
+T = TypeVar("T")
+Keys = TypeVarTuple("Keys")
 
 _CACHE = "snapshot cache"
 _EXAMPLES = "sqlite:///rankwatch.db or postgresql://user@host/name"
@@ -133,10 +136,16 @@ class Database:
         self.engine.dispose()
 
 
-def snapshot_cache(connection: Connection) -> dict[Hashable, Any]:
-    """For the answers to queries, which cannot change during a `Database.snapshot`. Outside one it keeps nothing."""
-    cache: dict[Hashable, Any] = connection.info.get(_CACHE, {})
-    return cache
+def once_per_snapshot(read: Callable[[Connection, *Keys], T]) -> Callable[[Connection, *Keys], T]:
+    """For a read that a page needs many times. Its answer cannot change during a `Database.snapshot`."""
+
+    def remembered(connection: Connection, *keys: *Keys) -> T:
+        answers: dict[Hashable, T] = connection.info.get(_CACHE, {})
+        if (read, keys) not in answers:
+            answers[read, keys] = read(connection, *keys)
+        return answers[read, keys]
+
+    return remembered
 
 
 def _is_the_databases_fault(error: exc.DBAPIError) -> bool:

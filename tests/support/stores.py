@@ -19,7 +19,7 @@ from tests.support.databases import empty_store
 async def until(condition, seconds=60):
     async with asyncio.timeout(seconds):
         while not (result := condition()):
-            await asyncio.sleep(0.005)
+            await asyncio.sleep(0.01)
     return result
 
 

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, select
 from dashboard.logtext.local_ranks import rank_among
 from dashboard.model.observations import LogStream
 from dashboard.model.report import PodRanks
+from dashboard.store.database import once_per_snapshot
 from dashboard.store.results import StreamInfo
 from dashboard.store.tables.attempts import AttemptRow, PlacementRow
 from dashboard.store.tables.logs import StreamRow
@@ -98,6 +99,11 @@ class JobLogs:
     def rank_by_pod(self, stream_id: int, span: Span, prefix: str) -> int | None:
         """For a line that names no global rank: its pod's only rank, or the one that its local rank stands for."""
         return rank_among(self.ranks_by_pod(span.attempt).get(self.streams[stream_id].pod, []), prefix)
+
+
+@once_per_snapshot
+def logs_of(connection: Connection, uid: str) -> JobLogs:
+    return JobLogs(connection, uid)
 
 
 def _spans_by_key(connection: Connection, uid: str) -> dict[str, list[Span]]:

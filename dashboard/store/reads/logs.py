@@ -9,7 +9,7 @@ from dashboard.model.access import Viewer
 from dashboard.store.database import Database
 from dashboard.store.reads.log_filter import matching
 from dashboard.store.reads.log_order import LogOrder
-from dashboard.store.reads.log_streams import JobLogs
+from dashboard.store.reads.log_streams import logs_of
 from dashboard.store.reads.visibility import check_logs
 from dashboard.store.results import LogFilter, LogLine, LogPage, StreamInfo
 from dashboard.store.sql import AnyRow, in_parts
@@ -27,7 +27,7 @@ class Logs:
     def streams(self, viewer: Viewer, uid: str) -> list[StreamInfo]:
         with self._database.reading() as connection:
             check_logs(connection, viewer, uid)
-            return list(JobLogs(connection, uid).streams.values())
+            return list(logs_of(connection, uid).streams.values())
 
     def lines(
         self,
@@ -95,7 +95,7 @@ class _Selection:
     ) -> None:
         check_logs(connection, viewer, uid)
         self._connection = connection
-        self._logs = JobLogs(connection, uid)
+        self._logs = logs_of(connection, uid)
         self._condition = matching(connection, self._logs, wanted)
         self._skips_lines = bool(wanted.q or wanted.pod or wanted.rank is not None or wanted.attempt is not None)
         self.query = _LINES.where(self._condition, *([LineRow.telling] if telling else []))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, and_, or_, select, true
 
 from dashboard.model.access import Viewer
-from dashboard.store.database import snapshot_cache
+from dashboard.store.database import once_per_snapshot
 from dashboard.store.errors import Forbidden, NotFound
 from dashboard.store.sql import AnyRow, unindexed
 from dashboard.store.tables.jobs import JobRow
@@ -37,12 +37,10 @@ def rights_in(viewer: Viewer, job: AnyRow) -> Viewer:
     return replace(viewer, logs=frozenset()) if job.former and viewer.logs is not None else viewer
 
 
+@once_per_snapshot
 def find_job(connection: Connection, viewer: Viewer, uid: str) -> AnyRow:
-    cache, key = snapshot_cache(connection), (find_job, viewer, uid)
-    if key not in cache:
-        query = select(JobRow.uid, JobRow.namespace, JobRow.former, logs_visible(viewer).label("reads_logs"))
-        cache[key] = connection.execute(query.where(JobRow.uid == uid, visible(viewer))).first()
-    job: AnyRow | None = cache[key]
+    query = select(JobRow.uid, JobRow.namespace, JobRow.former, logs_visible(viewer).label("reads_logs"))
+    job = connection.execute(query.where(JobRow.uid == uid, visible(viewer))).first()
     if job is None:
         raise NotFound("There is no such job, or you may not see it.")
     return job
