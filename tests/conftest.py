@@ -57,6 +57,11 @@ def own_api_server():
         os.environ[VARIABLES["cluster"]] = str(SERVERS.enter_context(ApiServer()).kubeconfig)
 
 
+def pytest_xdist_auto_num_workers():
+    """Some worker is mostly waiting for a timer."""
+    return os.cpu_count() + 1
+
+
 def pytest_collection_modifyitems(items):
     """Folders with long tests go first, so that no worker is left to finish one alone."""
     slow = ["faults", "web", "cluster", "progress", "inside", "fleet", "access", "serve", "monitor", "diagnosis"]

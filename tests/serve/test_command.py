@@ -1,21 +1,21 @@
 import signal
 import socket
-import subprocess
 from pathlib import Path
 
 import httpx
 import pytest
 
+from tests.support import saved
 from tests.support.cluster import wait_for
 from tests.support.postgres import free_port
-from tests.support.server import environment, rankwatch, serving
+from tests.support.server import environment, serving
 
 CASES = Path(__file__).parents[1] / "cases"
 KILLED, REFUSED = (CASES / name / "timeline.jsonl.gz" for name in ("rank-sigkill", "ssh-permission-denied"))
 
 
 def run(home, *arguments):
-    return subprocess.run(rankwatch(*arguments), env=environment(home), capture_output=True, text=True, timeout=120)
+    return saved.run(*arguments, **environment(home))
 
 
 def refusal(home, *arguments):

@@ -52,11 +52,11 @@ def unique(prefix):
 
 
 def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (result := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - began) > seconds:
             raise TimeoutError(f"still false after {seconds} s: {condition}")
-        time.sleep(0.05)
+        time.sleep(min(0.05 + waited / 10, 0.25))  # Asking takes the processor from what is awaited.
     return result
 
 

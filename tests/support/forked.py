@@ -10,7 +10,14 @@ from dashboard.cli.main import COMMANDS, main
 
 _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload(
-    [__name__, "pytest", "dashboard.app", "kubernetes.aio.config", *(f"dashboard.cli.commands.{c}" for c in COMMANDS)]
+    [
+        __name__,
+        "pytest",
+        "dashboard.app",
+        "kubernetes.aio.config",
+        "dashboard.sources.files.replay",
+        *(f"dashboard.cli.commands.{c}" for c in COMMANDS),
+    ]
 )
 
 
