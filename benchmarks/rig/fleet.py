@@ -6,6 +6,7 @@ import functools
 import re
 import resource
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -23,9 +24,20 @@ from tests.support.mpijobs import now
 NAMESPACES = [f"team-{number}" for number in range(10)]
 _NODES = [f"gpu-{number:03}" for number in range(512)]
 _ENDPOINTS_PER_SLICE = 100
-_BY_ACCOUNTS = re.compile(
-    r'^apiserver_flowcontrol_dispatched_requests_total{flow_schema="service-accounts".* (\S+)$', re.M
-)
+_REQUESTS = re.compile(r'^apiserver_flowcontrol_dispatched_requests_total{flow_schema="([\w-]+)".* (\S+)$', re.M)
+_DISCOVERY = {
+    "metadata": {"name": "discovery"},
+    "spec": {
+        "priorityLevelConfiguration": {"name": "workload-low"},
+        "rules": [
+            {
+                "subjects": [{"kind": "Group", "group": {"name": "system:serviceaccounts"}}],
+                "nonResourceRules": [{"verbs": ["get"], "nonResourceURLs": ["/apis"]}],
+            }
+        ],
+    },
+}
+"""A FlowSchema, which has the API server count those requests apart."""
 
 
 def shapes(prefix: str, count: int, workers: int, slots: int = 8) -> list[JobShape]:
@@ -39,6 +51,7 @@ class Fleet:
         self.kubeconfig: Path = cluster.kubeconfig
         self._placed = 0
         cluster.install_crd()
+        cluster.call("POST", "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas", _DISCOVERY)
         for name in NAMESPACES:
             cluster.call("POST", "/api/v1/namespaces", {"metadata": {"name": name}})
         stand_in = cluster.call("GET", f"/api/v1/nodes/{kubelet.node}")
@@ -58,10 +71,10 @@ class Fleet:
         """Of a service account with the rights that watching needs."""
         return Path(self._cluster.account(NAMESPACES[0], WATCHER_RULES, cluster_wide=True).kubeconfig)
 
-    def watcher_requests(self) -> float:
-        """So far, by the API server's own count."""
-        (count,) = _BY_ACCOUNTS.findall(self._cluster.http.get("/metrics").text)
-        return float(count)
+    def watcher_requests(self) -> Counter[str]:
+        """So far, by the API server's own count: those for `discovery`, and `all`."""
+        counts = {name: int(float(count)) for name, count in _REQUESTS.findall(self._cluster.http.get("/metrics").text)}
+        return Counter(discovery=counts["discovery"], all=counts["discovery"] + counts["service-accounts"])
 
     def reader_token(self) -> str:
         """Of someone who may see jobs and logs in each team's namespace, and nothing cluster-wide."""

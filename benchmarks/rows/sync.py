@@ -3,6 +3,7 @@
 import functools
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,8 @@ from benchmarks.rig.releases import Release
 from benchmarks.rig.run import Run
 
 _PODS_PER_JOB = 20
+_WARM_UP = 20
+"""Seconds. Once all logs are followed, each job's last good run is still to be looked up."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class _Term:
     first_sync: Cost
     following_megabytes: float
     quiet_cores: float
-    requests: float
+    requests: Counter[str]
     first_page: float
     slowest_page: float
     marked: bool
@@ -40,7 +43,7 @@ def _launchers(fleet: Fleet, jobs: int) -> list[Launcher]:
 
 
 def sync(run: Run) -> Iterator[Figure]:
-    launchers, seconds = _launchers(run.fleet, run.scaled(1000, 10)), run.scaled(20, 5)
+    launchers, seconds = _launchers(run.fleet, run.scaled(1000, 10)), run.scaled(60, 10)
     jobs, pods = len(launchers), len(launchers) * _PODS_PER_JOB
     bare = median([_list_pods(run.fleet, pods) for _ in range(run.rounds)]).seconds
     terms = run.each(lambda release: _term(run, release, launchers, seconds))
@@ -72,9 +75,9 @@ def sync(run: Run) -> Iterator[Figure]:
     )
     yield Figure(
         f"Requests to the API server in those {seconds} s",
-        terms.told(lambda term: f"{term.requests:.0f}"),
-        "no polling every 2 s",
-        now.requests < seconds / 2,
+        terms.told(lambda term: f"{term.requests['all']}, {term.requests['discovery']} for discovery"),
+        "no polling of discovery every 2 s",
+        now.requests["discovery"] <= 2,
     )
 
 
@@ -136,7 +139,7 @@ def _term(run: Run, release: Release, launchers: Sequence[Launcher], seconds: in
             _FIRST_SYNCS[release] = median([*syncs, _cost_of_sync(server, launchers)])
             _await_healthy(server, launchers)
             with printing(launchers, 1, every=30):
-                time.sleep(4)
+                time.sleep(_WARM_UP)
                 asked = fleet.watcher_requests()
                 cores = server.process.cores_over(seconds)
                 requests = fleet.watcher_requests() - asked

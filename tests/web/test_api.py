@@ -118,6 +118,12 @@ def test_answers_hold_exactly_what_the_schema_says(server, tail):
     assert not jsonschema_rs.is_valid(schema, {})
 
 
+def test_a_field_is_described_by_the_string_under_it_also_in_a_subclass(server):
+    fields = server.get("/openapi.json").json()["components"]["schemas"]["Report"]["properties"]
+    assert fields["gpus"]["description"] == "Held now."
+    assert "description" not in fields["attempt_count"]
+
+
 def test_the_manual_lists_every_route(server):
     manual = (asset_folder("docs") / "api.md").read_text()
     paths = [
