@@ -14,8 +14,8 @@ import aiohttp
 
 from benchmarks.figures import check
 
-_PAUSES = {"verdict": 0.1, "other": 0.7, "background": 2.5}
-_SHARES = {"other": 0.06, "background": 0.3}
+_PAUSES = {"verdict": 0.1, "other": 0.7, "fragment": 0.7, "background": 2.5}
+_SHARES = {"other": 0.06, "fragment": 0.3, "background": 0.3}
 
 
 class _OpenPage:
@@ -70,7 +70,7 @@ class _OpenPage:
             self._book(max(_PAUSES["background"], 10 * took), _SHARES["background"] * others)
         for topics, part in self._fragments:
             if changed & set(topics.split()):
-                part._book(max(_PAUSES["other"], 10 * sum(part.waits[-1:])), _SHARES["other"] * others)
+                part._book(max(_PAUSES["fragment"], 10 * sum(part.waits[-1:])), _SHARES["fragment"] * others)
 
     def all_waits(self) -> list[float]:
         return [*self.waits, *(wait for _, part in self._fragments for wait in part.waits)]

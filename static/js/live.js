@@ -7,8 +7,8 @@ const page = document.getElementById("page");
 const content = () => document.getElementById("content");
 const IDLE_REFRESH = 30000; // Waits and timelines grow with no news. Hidden tabs refresh at this pace only.
 const KEPT_ATTRIBUTES = new Set(["open", "data-copied"]);
-const PAUSES = { verdict: 100, other: 700, background: 2500 }; // The least time between two refreshes.
-const SHARES = { other: 60, background: 300 }; // The same for each connected browser, where that adds up to more.
+const PAUSES = { verdict: 100, other: 700, fragment: 700, background: 2500 }; // The least time between two refreshes.
+const SHARES = { other: 60, fragment: 300, background: 300 }; // The same for each connected browser, where that adds up to more.
 
 const loadedAt = Date.now();
 let lastContact = Date.now(), lastAnswer;
@@ -71,7 +71,7 @@ function hear(message) {
   else if (concerns(topics)) inTurn("other", 3 * lastTook);
   else if (concerns(background)) inTurn("background", 10 * lastTook);
   for (const fragment of content().querySelectorAll("[data-fragment]")) {
-    if (concerns(fragment.dataset.fragment)) inTurn("other", 10 * paceOf(fragment).took, fragment);
+    if (concerns(fragment.dataset.fragment)) inTurn("fragment", 10 * paceOf(fragment).took, fragment);
   }
 }
 

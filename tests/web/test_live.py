@@ -164,6 +164,25 @@ def test_in_a_crowd_logs_wait_their_turn_and_a_verdict_does_not(page, fed):
     expect(page.locator("#log")).to_contain_text("one more line")
 
 
+def test_in_a_crowd_the_last_output_waits_longer_than_a_log(page, fed):
+    """Among 40 others, a log has its turn every 2.4 s and a part of a page every 12. The test is the stream."""
+    running(fed, "thronged")
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
+    page.add_init_script("""window.EventSource = class extends EventTarget {
+        constructor() { window.stream = super(); }
+        close() {}
+      };
+      window.asked = [];
+      addEventListener("htmx:configRequest", ({ detail }) => asked.push(detail.path));""")
+    page.goto(f"{fed.url}/jobs/ml-team/thronged")
+    wait_for(lambda: page.evaluate("Boolean(window.stream)"))
+    page.evaluate("data => stream.dispatchEvent(new MessageEvent('change', { data }))", '{"logs": ["*"], "others": 40}')
+    for milliseconds, fetched in ((11_000, False), (2000, True)):
+        page.clock.run_for(milliseconds)
+        assert page.evaluate("asked.some((path) => path.includes('/output'))") is fetched
+
+
 def test_eight_tabs_share_one_stream(page, fed):
     story = running(fed, "popular")
     streams = []

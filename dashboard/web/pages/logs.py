@@ -101,8 +101,9 @@ def logs_page(
 @router.get("/output")
 def output_fragment(view: ViewedJob, rank: RankNumber = None) -> Response:
     """The last lines on a job's or a rank's page. They change far more often than the rest of it."""
-    log = last_lines(view, rank)
-    return view.ctx.page("job/output.html", job=view.job, links=view.links, shown=view.shown, log=log, of_rank=rank)
+    with view.ctx.store.database.snapshot():
+        log = last_lines(view, rank)
+        return view.ctx.page("job/output.html", job=view.job, links=view.links, shown=view.shown, log=log, of_rank=rank)
 
 
 @router.get("/kernel")
