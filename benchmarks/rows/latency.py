@@ -101,11 +101,35 @@ def postgres(run: Run) -> Iterator[Figure]:
         )
 
 
+@dataclass(frozen=True)
+class _Flooded:
+    beside_busy: _Delays
+    beside_flood: _Delays
+    own_log: str
+
+
 def flood(run: Run) -> Iterator[Figure]:
-    fleet, (wide, *victims) = run.fleet, _fresh_jobs(run)
-    busy, (flooder,) = fleet.start(shapes("busy", run.scaled(200), 2)), fleet.start(shapes("flood", 1, 2))
-    everyone, half = [wide, *victims, *busy, flooder], len(victims) // 2
-    with serving(THIS, "--kubeconfig", fleet.kubeconfig) as server:
+    loud = run.fleet.start(shapes("flood", 1, 2)) + run.fleet.start(shapes("busy", run.scaled(200), 2))
+    floods = run.each(lambda release: _flooded(run, release, run.fleet.new_logs(loud)))
+    yield Figure(
+        f"Fatal line to the open page, beside {len(loud) - 1} busy launchers",
+        floods.told(lambda one: str(one.beside_busy)),
+        "p95 1 s",
+        p95(floods.now.beside_busy.page) < 1,
+    )
+    yield Figure(
+        "The same, beside one job that prints as fast as it is read",
+        floods.told(lambda one: str(one.beside_flood)),
+        "p95 1 s",
+        p95(floods.now.beside_flood.page) < 1,
+    )
+    yield Figure("That job's own log", floods.told(lambda one: one.own_log))
+
+
+def _flooded(run: Run, release: Release, loud: Sequence[Launcher]) -> _Flooded:
+    fleet, (wide, *victims), (flooder, *busy) = run.fleet, _fresh_jobs(run), loud
+    everyone, half = [wide, *victims, *loud], len(victims) // 2
+    with serving(release, "--kubeconfig", fleet.kubeconfig) as server:
         server.await_lines(printed(everyone))
         with printing(busy, *BUSY):
             beside_busy = _crash_each(fleet, server, victims[:half])
@@ -123,17 +147,8 @@ def flood(run: Run) -> Iterator[Figure]:
             True,
         )
         peak = server.process.peak_megabytes
-    for beside, delays in (
-        (f"{len(busy)} busy launchers", beside_busy),
-        ("one job that prints as fast as it is read", beside_flood),
-    ):
-        yield Figure(
-            f"Fatal line to the open page, beside {beside}", Pair(str(delays)), "p95 1 s", p95(delays.page) < 1
-        )
-    yield Figure(
-        "That job's own log",
-        Pair(f"{rate:,.0f} lines/s read; {dropped:,} of {flooder.printed:,} not kept; peak {peak:.0f} MB"),
-    )
+    own_log = f"{rate:,.0f} lines/s read; {dropped:,} of {flooder.printed:,} not kept; peak {peak:.0f} MB"
+    return _Flooded(beside_busy, beside_flood, own_log)
 
 
 def _use(fleet: Fleet, server: Server, jobs: Sequence[Launcher]) -> _Use:
