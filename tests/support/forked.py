@@ -6,19 +6,10 @@ import multiprocessing
 import os
 import sys
 
-from dashboard.cli.main import COMMANDS, main
+from dashboard.cli.main import main
 
 _SERVER = multiprocessing.get_context("forkserver")
-_SERVER.set_forkserver_preload(
-    [
-        __name__,
-        "pytest",
-        "dashboard.app",
-        "kubernetes.aio.config",
-        "dashboard.sources.files.replay",
-        *(f"dashboard.cli.commands.{c}" for c in COMMANDS),
-    ]
-)
+_SERVER.set_forkserver_preload([__name__, "pytest", "kubernetes.aio.config", "tests.support.preloaded"])
 
 
 def _become_the_command(arguments, env, files):
