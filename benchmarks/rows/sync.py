@@ -16,6 +16,8 @@ from benchmarks.rig.releases import Release
 from benchmarks.rig.run import Run
 
 _PODS_PER_JOB = 20
+_REQUESTS_PER_DISCOVERY = 3
+"""In this cluster: the list of API groups, and the two groups that may lack a kind."""
 _WARM_UP = 20
 """Seconds. Once all logs are followed, each job's last good run is still to be looked up."""
 
@@ -77,7 +79,7 @@ def sync(run: Run) -> Iterator[Figure]:
         f"Requests to the API server in those {seconds} s",
         terms.told(lambda term: f"{term.requests['all']}, {term.requests['discovery']} for discovery"),
         "no polling of discovery every 2 s",
-        now.requests["discovery"] <= 2,
+        now.requests["discovery"] <= 2 * _REQUESTS_PER_DISCOVERY,
     )
 
 
