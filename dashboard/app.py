@@ -1,10 +1,8 @@
 """Wires sources, monitor, store and web application into a server."""
 
 import asyncio
-import ctypes
 import gc
 import logging
-import platform
 import socket
 import sys
 import tempfile
@@ -53,8 +51,6 @@ from dashboard.web.access.followers import FollowerRights
 from dashboard.web.app import create_app
 
 log = logging.getLogger(__name__)
-
-_M_MMAP_THRESHOLD = -3
 
 Work = Callable[[Store, Client, "Settings"], Coroutine[Any, Any, None]]
 
@@ -178,6 +174,3 @@ def _tune_interpreter() -> None:
     sys.setswitchinterval(0.0005)
     # What has been imported stays, so no collection of garbage need look at it.
     gc.freeze()
-    # Once a page of pods has been freed, glibc would keep blocks up to that size in its heap, and never give them back.
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 200_000)
