@@ -11,16 +11,15 @@ import pytest
 from dashboard.bundle.writer import write_bundle
 from dashboard.cli.terminal.progress import LARGE
 from tests.support.saved import CASES, Read, refusal, reports, run, write
-from tests.support.server import rankwatch
+from tests.support.server import environment, rankwatch
 
 SNAPSHOT = CASES / "rank-sigkill/snapshot"
 LOG = (SNAPSHOT / "ocr-launcher-846k2.log").read_bytes()
 
 
-def test_a_gzipped_log_on_standard_input_is_enough():
-    [report] = json.loads(subprocess.check_output(rankwatch("diagnose", "-", "--json"), input=gzip.compress(LOG)))[
-        "jobs"
-    ]
+def test_a_gzipped_log_on_standard_input_is_enough(tmp_path):
+    command = rankwatch("diagnose", "-", "--json")
+    [report] = json.loads(subprocess.check_output(command, input=gzip.compress(LOG), env=environment(tmp_path)))["jobs"]
     [whole] = reports("diagnose", SNAPSHOT)
     assert (report["namespace"], report["name"]) == ("ml-team", "ocr")
     assert report["verdict"]["culprit_ranks"] == whole["verdict"]["culprit_ranks"] != []
@@ -35,8 +34,8 @@ def test_a_pipe_gets_plain_text_and_warnings_stay_out_of_it():
     assert [line for line in done.stderr.splitlines() if "expected.json" not in line] == []
 
 
-def test_an_ascii_locale_is_no_obstacle():
-    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+def test_an_ascii_locale_is_no_obstacle(tmp_path):
+    ascii_only = environment(tmp_path) | {"PYTHONIOENCODING": "ascii"}
     assert b"failing" in subprocess.check_output(rankwatch("diagnose", SNAPSHOT), env=ascii_only)
 
 

@@ -25,8 +25,7 @@ from dashboard.sources.metrics.prometheus import Prometheus, _queries
 from dashboard.sources.metrics.resource_api import ResourceApi
 from dashboard.sources.metrics.source import MetricsSource
 from dashboard.sources.metrics.usage import Target
-from tests.support.cluster import Cluster
-from tests.support.container import eventually
+from tests.support.cluster import Cluster, wait_for
 from tests.support.loopback import client_for
 
 UID, OLD_UID = "11111111-2222-3333-4444-555555555555", "99999999-2222-3333-4444-555555555555"
@@ -96,7 +95,7 @@ def prometheus(tmp_path_factory):
             ["prometheus", f"--web.listen-address={address}"], cwd=folder, stderr=subprocess.DEVNULL
         ) as server:
             try:
-                eventually(lambda: has_rates(f"http://{address}"), 180)
+                wait_for(lambda: has_rates(f"http://{address}"), 180)
                 yield f"http://{address}"
             finally:
                 server.kill()

@@ -10,7 +10,8 @@ import pytest
 
 from dashboard.model.samples import Gpu, Memory, RasReport
 from dashboard.sources.probe.script import COMMAND
-from tests.support.container import Container, eventually
+from tests.support.cluster import wait_for
+from tests.support.container import Container
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the script reads Linux's /proc")
 
@@ -51,7 +52,7 @@ def container(request, tmp_path):
 
 def asleep(container, code=SLEEP, **variables):
     process = container.start(sys.executable, "-c", code, **variables)
-    eventually(lambda: process.status() == psutil.STATUS_SLEEPING)
+    wait_for(lambda: process.status() == psutil.STATUS_SLEEPING)
     return process
 
 
@@ -95,7 +96,7 @@ def test_spinning_sleeping_and_stopped_ranks_are_told_apart(container):
     sleeper = asleep(container, PMI_RANK="1")
     stopped = asleep(container, OMPI_COMM_WORLD_RANK="2", PMIX_RANK="7")
     stopped.suspend()
-    eventually(lambda: stopped.status() == psutil.STATUS_STOPPED)
+    wait_for(lambda: stopped.status() == psutil.STATUS_STOPPED)
     ranks = container.probe().ranks
     assert [(entry.rank, entry.pid, entry.states) for entry in ranks] == [
         (0, spinner.pid, "RR"),
@@ -110,7 +111,7 @@ def test_spinning_sleeping_and_stopped_ranks_are_told_apart(container):
 def test_a_wrapper_shell_and_forked_helpers_count_as_one_rank(container):
     program = "import os, time\nif os.fork() and os.fork(): print(flush=True)\ntime.sleep(600)"
     shell = container.start("sh", "-c", '"$0" -c "$1"; true', sys.executable, program, PMI_RANK="3")
-    eventually(lambda: all(child.status() == psutil.STATUS_SLEEPING for child in shell.children(recursive=True)))
+    wait_for(lambda: all(child.status() == psutil.STATUS_SLEEPING for child in shell.children(recursive=True)))
     (rank,) = container.probe().ranks
     assert (rank.rank, rank.pid, rank.processes, rank.wrapper) == (3, shell.children()[0].pid, 4, False)
 
@@ -208,7 +209,7 @@ def test_like_python_stacks_are_grouped(tmp_path):
         for rank, function in enumerate(["all_reduce", "load_batch", "all_reduce"]):
             program = f"{code}def {function}(): print(flush=True); time.sleep(600)\n{function}()"
             asleep(container, program, PMI_RANK=str(rank))
-        stacks = eventually(lambda: (found := container.probe().stacks) and len(found[0].ranks) == 2 and found)
+        stacks = wait_for(lambda: (found := container.probe().stacks) and len(found[0].ranks) == 2 and found)
     assert [(stack.ranks, stack.frames[0].split()[0]) for stack in stacks] == [
         ([0, 2], "all_reduce"),
         ([1], "load_batch"),

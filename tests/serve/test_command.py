@@ -1,27 +1,15 @@
 import signal
 import socket
-from pathlib import Path
 
 import httpx
 import pytest
 
-from tests.support import saved
 from tests.support.cluster import wait_for
 from tests.support.postgres import free_port
+from tests.support.saved import CASES, refusal, run
 from tests.support.server import environment, serving
 
-CASES = Path(__file__).parents[1] / "cases"
 KILLED, REFUSED = (CASES / name / "timeline.jsonl.gz" for name in ("rank-sigkill", "ssh-permission-denied"))
-
-
-def run(home, *arguments):
-    return saved.run(*arguments, **environment(home))
-
-
-def refusal(home, *arguments):
-    done = run(home, *arguments)
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr
-    return done.stderr
 
 
 def test_a_replay_serves_its_files_and_leaves_no_database(tmp_path):
@@ -50,26 +38,27 @@ def test_with_no_cluster_it_serves_is_not_ready_and_can_be_backed_up(tmp_path):
     with serving(ready=False) as server:
         wait_for(lambda: 'rankwatch_blind{what="*"} 1' in server.get("/metrics").text)
         assert (server.get("/").status_code, server.get("/readyz").status_code) == (200, 503)
-        assert "already writing" in refusal(server.home, "serve", "--port", 0)
-        assert run(server.home, "db", "backup", tmp_path / "copy.db").stdout.startswith("Backed up")
+        same_home = environment(server.home)
+        assert "already writing" in refusal("serve", "--port", 0, **same_home)
+        assert run("db", "backup", tmp_path / "copy.db", **same_home).stdout.startswith("Backed up")
         assert "Traceback" not in server.output
 
 
-def test_a_port_in_use(tmp_path):
+def test_a_port_in_use():
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert "already in use" in refusal(tmp_path, "serve", "--port", taken.getsockname()[1])
+        assert "already in use" in refusal("serve", "--port", taken.getsockname()[1])
 
 
-def test_a_database_that_does_not_answer_is_named_without_its_password(tmp_path):
+def test_a_database_that_does_not_answer_is_named_without_its_password():
     address = f"127.0.0.1:{free_port()}"
-    message = refusal(tmp_path, "serve", "--port", 0, "--database", f"postgresql://u:hunter2@{address}/d")
+    message = refusal("serve", "--port", 0, "--database", f"postgresql://u:hunter2@{address}/d")
     assert address in message
     assert "hunter2" not in message
 
 
 def test_a_replay_with_no_job_in_it(tmp_path):
     (tmp_path / "other.json").write_text('{"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}}')
-    assert "no distributed job" in refusal(tmp_path, "serve", "--port", 0, "--replay", tmp_path / "other.json")
+    assert "no distributed job" in refusal("serve", "--port", 0, "--replay", tmp_path / "other.json")
 
 
 @pytest.mark.parametrize(
@@ -80,5 +69,5 @@ def test_a_replay_with_no_job_in_it(tmp_path):
         (["db", "backup", "never-made.db"], "no database"),
     ],
 )
-def test_bad_usage(tmp_path, arguments, complaint):
-    assert complaint in refusal(tmp_path, *arguments)
+def test_bad_usage(arguments, complaint):
+    assert complaint in refusal(*arguments)

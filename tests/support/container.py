@@ -7,7 +7,6 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,14 +17,6 @@ from dashboard.sources.probe.parse import parse_output
 from dashboard.sources.probe.script import COMMAND
 
 BLANK = ProbeSample(datetime(2026, 1, 5, 10, tzinfo=UTC), "ml", "train-worker-0", "uid-0")
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.05)
-    return result
 
 
 class Container:
