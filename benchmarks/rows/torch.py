@@ -33,7 +33,8 @@ def torch(run: Run) -> Iterator[Figure]:
             if pod != culprit // job.slots:
                 log.write(torch_error(pod * job.slots, culprit=False))
         fleet.fail_torch(job, logs)
-        settle("its verdict", lambda: blame(server.json(job.report)), ("application-error", [culprit]))
+        settle("it has a verdict", lambda: blame(server.json(job.report)) is not None, True)
+        check("its first verdict", blame(server.json(job.report)), ("application-error", [culprit]))
         took = time.monotonic() - began
         page = server.time_page(f"{job.page}/logs", "Connection closed by peer")
         peak = server.process.peak_megabytes

@@ -4,10 +4,12 @@ import re
 from datetime import timedelta
 
 import pytest
+from msgspec.structs import replace
 
+from dashboard.model.observations import LogCursor, LogLines, LogStatus
 from dashboard.model.units import parse_time
 from tests.support.cases import INPUTS, diagnose, loaded
-from tests.support.playback import CASES, play
+from tests.support.playback import CASES, observations, play
 
 RECORDED = sorted(path.name for path in CASES.glob("torchrun-*"))
 
@@ -50,3 +52,32 @@ def test_nothing_speaks_of_a_launcher(name):
 def test_an_error_before_a_resize_does_not_return_when_the_job_falls_silent():
     player = play("pytorchjob-elastic-resized").wait(240)
     assert (player.report.state, player.cause, len(player.report.attempts)) == ("running", None, 3)
+
+
+def with_the_culprit_unfollowed(*, live):
+    """Up to the last line, with worker 1's log as that of worker 0, which a budget of two leaves out; and that log."""
+    swap = {"vit-worker-0": "vit-worker-1", "vit-worker-1": "vit-worker-0"}
+    seen, withheld = [], []
+    items = observations("pytorchjob-rank-exception")
+    for item in items[: max(index for index, item in enumerate(items) if isinstance(item, LogLines)) + 1]:
+        if isinstance(item, LogLines):
+            stream = replace(item.stream, pod=swap.get(item.stream.pod, item.stream.pod))
+            item = replace(item, stream=stream, cursor=LogCursor("", "", 0) if live else None)
+        unfollowed = isinstance(item, LogLines | LogStatus) and item.stream.pod == "vit-worker-0"
+        (withheld if unfollowed else seen).append(item)
+    player = play("pytorchjob-rank-exception", seen, followed_pods=2).wait(15)
+    return player, [replace(item, at=player.now) for item in withheld if isinstance(item, LogLines)]
+
+
+def test_victims_make_no_verdict_while_the_culprits_log_is_being_fetched():
+    player, tail = with_the_culprit_unfollowed(live=True)
+    assert (player.report.state, player.cause) == ("unknown", None)
+    assert "fetching-logs" in [note.id for note in player.report.notes]
+    assert "vit-worker-0" in [want.stream.pod for want in player.evaluations[-1].logs]
+    player.feed(tail)
+    assert (player.cause, player.report.verdict.culprit_pods) == ("application-error", ["vit-worker-0"])
+
+
+def test_victims_speak_if_that_log_never_comes():
+    assert with_the_culprit_unfollowed(live=True)[0].wait(60).cause == "network"
+    assert with_the_culprit_unfollowed(live=False)[0].cause == "network"

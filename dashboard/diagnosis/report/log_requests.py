@@ -7,6 +7,7 @@ from dashboard.diagnosis.context.errors import ended_by_log
 from dashboard.diagnosis.context.job import JobContext
 from dashboard.diagnosis.context.output import stall_threshold
 from dashboard.diagnosis.context.stage import failed_auxiliary
+from dashboard.diagnosis.context.unfollowed import fetchable, followed
 from dashboard.diagnosis.facts.job import PodFacts
 from dashboard.diagnosis.rules.finding import Finding
 from dashboard.diagnosis.rules.init_containers import blocking_init
@@ -19,34 +20,17 @@ _READ_AGAIN_SECONDS = 30
 
 
 def log_requests(ctx: JobContext, finding: Finding | None) -> list[LogWant]:
-    followed = (
-        ctx.attempts if ctx.has_launcher else [run for group in ctx.attempts[-2:] for run in _followed(ctx, group)]
-    )
-    return [*_in_full(ctx, followed), *_other_members(ctx, finding), *_suspects(ctx, finding)]
-
-
-def _followed(ctx: JobContext, group: AttemptFacts) -> list[AttemptFacts]:
-    """Most programs print on the first rank, and some on the last."""
-    members, most = group.members, ctx.settings.followed_pods
-    return members if len(members) <= most else [*members[: most - 1], members[-1]]
+    runs = ctx.attempts if ctx.has_launcher else [run for group in ctx.attempts[-2:] for run in followed(ctx, group)]
+    return [*_in_full(ctx, runs), *_other_members(ctx, finding), *_suspects(ctx, finding)]
 
 
 def _other_members(ctx: JobContext, finding: Finding | None) -> Iterator[LogWant]:
     """Pods past the budget: those that failed, and every one while the job is under suspicion."""
-    for group in () if ctx.teardown_at else ctx.attempts[-2:]:
+    for group in ctx.attempts[-2:]:
         blamed = finding is not None and finding.attempt == group.number
         occasion = "failed" if group.failed else "errors" if ended_by_log(ctx, group) else "verdict" if blamed else ""
-        others = group.members[ctx.settings.followed_pods - 1 : -1]
-        for run in sorted(others, key=lambda run: (not run.failed, run.ended_at or EPOCH)):
-            status = run.pod.latest.main_status
-            if (
-                (occasion or run.failed)
-                and run.phase
-                and status
-                and not run.pod.gone
-                and not run.carried_over
-                and run.restart >= status.restart_count - 1
-            ):
+        for run in sorted(fetchable(ctx, group), key=lambda run: (not run.failed, run.ended_at or EPOCH)):
+            if (occasion or run.failed) and run.phase and (status := run.pod.latest.main_status):
                 stream = LogStream(ctx.namespace, run.pod.name, status.name, run.restart, run.pod.uid)
                 previous, reason = run.restart < status.restart_count, "exited" if run.over else occasion
                 yield LogWant(stream, run.phase.container_id, previous, follow=False, reason=reason)

@@ -8,6 +8,7 @@ from dashboard.diagnosis.context.errors import failed_launches, good_end, log_ev
 from dashboard.diagnosis.context.job import JobContext
 from dashboard.diagnosis.context.placement import placement_of
 from dashboard.diagnosis.context.stage import queue_reason, stage_of
+from dashboard.diagnosis.context.unfollowed import tails_are_awaited
 from dashboard.diagnosis.context.wording import fill_all, job_values
 from dashboard.diagnosis.facts.job import LAST_KEPT
 from dashboard.diagnosis.phrases import counted, gist, listed, sentence
@@ -181,6 +182,8 @@ def _about_sight(ctx: JobContext) -> Iterator[Note]:
             "missing.",
         )
     run = ctx.newest
+    if run and tails_are_awaited(ctx, run):
+        yield Note("fetching-logs", "Something has failed. The last lines of the job's other pods are being fetched.")
     if lossy := next((other.log for other in reversed(ctx.attempts) if other.log and other.log.loss), None):
         yield Note("log-incomplete", sentence(lossy.loss))
     if run and run.alive and run.log and run.log.state == "unavailable":

@@ -1,6 +1,7 @@
 """What the status of a job that has failed for good says of the reason."""
 
 from dashboard.diagnosis.context.job import JobContext
+from dashboard.diagnosis.context.unfollowed import tails_are_awaited
 from dashboard.diagnosis.evidence import cite_spec, cite_status
 from dashboard.diagnosis.phrases import gist
 from dashboard.diagnosis.rules.admission import classify_refusal
@@ -21,8 +22,8 @@ def deadline_passed(ctx: JobContext) -> Finding | None:
     return Finding("deadline", "deadline-exceeded", "confirmed", "outside", summary, evidence, since=ctx.job.ended_at)
 
 
-def stated_failure(ctx: JobContext) -> Finding:
-    """A failed job always has a verdict, if only `unknown`."""
+def stated_failure(ctx: JobContext) -> Finding | None:
+    """A failed job has a verdict once its logs are in, if only `unknown`."""
     (failure, said), at = _failure(ctx), ctx.job.ended_at
     words = gist(failure.message or failure.reason)
     if failure.reason == "TrainingRuntimeNotSupported":
@@ -34,6 +35,8 @@ def stated_failure(ctx: JobContext) -> Finding:
     if refusal := classify_refusal(failure.reason, failure.message):
         return Finding("failed-job", refusal[0], "confirmed", "wait", refusal[1], [said], since=at)
     reason = f" ({failure.reason})" if failure.reason else ""
+    if ctx.newest and tails_are_awaited(ctx, ctx.newest):
+        return None
     if not ctx.has_launcher:
         summary = f"The job failed{reason}, and the logs that would say why are not available."
         advice = "Its pods' logs go when the pods are deleted. Keep `rankwatch serve` running, which saves them."

@@ -8,6 +8,7 @@ from dashboard.diagnosis.context.attempts import got_going
 from dashboard.diagnosis.context.errors import good_end
 from dashboard.diagnosis.context.job import JobContext
 from dashboard.diagnosis.context.stage import stage_of
+from dashboard.diagnosis.context.unfollowed import tails_are_awaited
 from dashboard.diagnosis.rules.finding import Finding
 from dashboard.diagnosis.rules.registry import job_findings
 from dashboard.diagnosis.selection.precedence import BLOCKING_RULES, LOG_RULES
@@ -108,6 +109,8 @@ def _state_of_group(ctx: JobContext) -> JobState:
     newest = ctx.newest
     if newest and newest.phase is None and not newest.over:
         return "running" if ctx.job.reported_state == "Running" else "unknown"
+    if newest and tails_are_awaited(ctx, newest):
+        return "unknown"
     if newest is None or (ctx.workers_up_at is None and not newest.stopped_at and not got_going(newest)):
         return "pending"
     if newest.stopped_at and not ctx.teardown_at:

@@ -4,12 +4,15 @@ import itertools
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from dashboard.diagnosis.context.attempts import LONGEST_HOLD, AttemptFacts, got_going, hold_seconds, latest
 from dashboard.diagnosis.context.errors import ended_by_log
 from dashboard.diagnosis.context.groups import has_stepped
 from dashboard.diagnosis.context.job import JobContext, derived
 from dashboard.diagnosis.context.progress import progress_of
 from dashboard.diagnosis.context.samples import probed_ranks
+from dashboard.diagnosis.context.unfollowed import tails_are_awaited
 from dashboard.diagnosis.context.waits import has_lasted
 from dashboard.diagnosis.rules.finding import Finding
 from dashboard.diagnosis.rules.registry import attempt_findings
@@ -26,7 +29,11 @@ Findings = Mapping[AttemptFacts, Finding | None]
 @derived
 def decide(ctx: JobContext, run: AttemptFacts) -> Decision:
     """What ended or ails one attempt."""
-    return select(ctx, attempt_findings(ctx, run))
+    findings = attempt_findings(ctx, run)
+    if tails_are_awaited(ctx, run):
+        effect = "It may be the effect of a fault in a pod whose log is still being fetched."
+        findings = [replace(f, unready=f.unready or effect) if f.symptom else f for f in findings]
+    return select(ctx, findings)
 
 
 def lifetime(ctx: JobContext, run: AttemptFacts) -> float:
