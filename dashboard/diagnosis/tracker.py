@@ -38,8 +38,9 @@ from dashboard.settings.diagnosis import DiagnosisSettings
 
 
 class Tracker:
-    def __init__(self, settings: DiagnosisSettings) -> None:
-        self._settings = settings
+    def __init__(self, settings: DiagnosisSettings, *, probing: bool = True) -> None:
+        """Without `probing`, evaluations ask for no looks into pods, and set no timers for them."""
+        self._settings, self._probing = settings, probing
         self._catalogue = load_catalogue(settings.signatures)
         self._progress = ProgressTracker(load_formats(settings.signatures))
         self._directory = OwnerIndex()
@@ -87,7 +88,8 @@ class Tracker:
             if now == max(one.at for one in self._exported.values()):
                 judged.at = now = exported.at
                 judged.complete = judge_waits and exported.complete
-        evaluation = evaluate(JobContext(self._directory.jobs[uid], now, settings, self._catalogue, judged.complete))
+        ctx = JobContext(self._directory.jobs[uid], now, settings, self._catalogue, judged.complete)
+        evaluation = evaluate(ctx, probing=self._probing)
         evaluation.judgement = judged
         self._progress.complete(self._directory.jobs[uid], evaluation.report, now)
         calm = evaluation.report.state == "running" and evaluation.report.verdict is None

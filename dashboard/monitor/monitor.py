@@ -54,7 +54,7 @@ class Setup:
 
 async def collect(store: Store, recorder: Recorder, setup: Setup) -> None:
     """Until cancelled. Raises `Fenced` when another process has taken over."""
-    tracker = Tracker(setup.diagnosis)
+    tracker = Tracker(setup.diagnosis, probing=setup.status.probe)
     handover = await persistently(store, recorder.claim)
     await together(Monitor(store, recorder, setup, tracker, handover).run(), *(chore() for chore in setup.chores))
 

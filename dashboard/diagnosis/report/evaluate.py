@@ -25,7 +25,7 @@ _MOST_ADVICE = 4
 _MOST_CONSIDERED = 12
 
 
-def evaluate(ctx: JobContext) -> Evaluation:
+def evaluate(ctx: JobContext, *, probing: bool) -> Evaluation:
     conclusion = conclude(ctx)
     finding, job, head = conclusion.verdict, ctx.job, ctx.facts.head
     runs = ctx.attempts
@@ -60,7 +60,7 @@ def evaluate(ctx: JobContext) -> Evaluation:
         tag_flag=None if shown and shown.log and shown.log.tagged else ctx.launch.tag_flag,
         considered=_considered(conclusion),
     )
-    logs, probes = log_requests(ctx, finding), probe_requests(ctx, finding)
+    logs, probes = log_requests(ctx, finding), probe_requests(ctx, finding) if probing else []
     closed = head.deleted_at is not None and all(pod.gone for pod in ctx.facts.pods.values())
     return Evaluation(report, histories, ctx.wake_at, logs, probes, closed)
 
