@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 import msgspec
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, and_, bindparam, delete, select, update
 
 from dashboard.model.access import Viewer
 from dashboard.model.units import utcnow
@@ -13,10 +13,23 @@ from dashboard.store.errors import NotFound
 from dashboard.store.outbox import INCIDENT_EVENTS, newest_incident, same_fault, writing_messages
 from dashboard.store.reads.visibility import find_job
 from dashboard.store.results import Incident
-from dashboard.store.sql import fetch, put, row_of
+from dashboard.store.sql import UID, put, row_of
 from dashboard.store.store import Store
 from dashboard.store.tables.incidents import IncidentRow
 from dashboard.store.tables.notifications import Event, MuteRow, OutboxRow, State
+
+_SERIES_AND_MUTES = (
+    select(IncidentRow.number, IncidentRow.series, MuteRow.muted_by, MuteRow.at)
+    .outerjoin(MuteRow, and_(MuteRow.job_uid == IncidentRow.job_uid, MuteRow.incident == IncidentRow.number))
+    .where(IncidentRow.job_uid == UID)
+    .order_by(IncidentRow.number)
+)
+_MESSAGES = (
+    select(OutboxRow.incident, OutboxRow.route, OutboxRow.event, OutboxRow.state, OutboxRow.due_at)
+    .add_columns(OutboxRow.tries, OutboxRow.problem, OutboxRow.recipient)
+    .where(OutboxRow.job_uid == UID, OutboxRow.recipient.in_(bindparam("recipients", expanding=True)))
+    .order_by(OutboxRow.step, OutboxRow.route)
+)
 
 
 class MessageStatus(msgspec.Struct):
@@ -55,11 +68,10 @@ def told_incidents(store: Store, viewer: Viewer, uid: str, recipients: Collectio
     """Oldest first. Messages to a person are listed only if that is one of the `recipients`."""
     listed = store.history.incidents(viewer, uid)
     with store.database.reading() as connection:
-        numbers = select(IncidentRow.number, IncidentRow.series).where(IncidentRow.job_uid == uid)
-        series = {row.number: row.series for row in connection.execute(numbers)}
-        muted = fetch(connection, select(MuteRow).where(MuteRow.job_uid == uid))
+        rows = connection.execute(_SERIES_AND_MUTES, {"uid": uid}).all() if listed else []
         messages = _messages(connection, uid, recipients)
-    mutes = {series.get(mute.incident): Mute(mute.muted_by, mute.at) for mute in muted}
+    series = {row.number: row.series for row in rows}
+    mutes = {row.series: Mute(row.muted_by, row.at) for row in rows if row.at}
     incidents = [
         ToldIncident(
             **msgspec.structs.asdict(one),
@@ -74,11 +86,8 @@ def told_incidents(store: Store, viewer: Viewer, uid: str, recipients: Collectio
 
 def _messages(connection: Connection, uid: str, recipients: Collection[str]) -> dict[int, list[MessageStatus]]:
     """By incident, with 0 for those about none."""
-    row = OutboxRow
-    query = select(row.incident, row.route, row.event, row.state, row.due_at, row.tries, row.problem, row.recipient)
-    query = query.where(row.job_uid == uid, row.recipient.in_(["", *recipients])).order_by(row.step, row.route)
     found: dict[int, list[MessageStatus]] = defaultdict(list)
-    for one in connection.execute(query):
+    for one in connection.execute(_MESSAGES, {"uid": uid, "recipients": ["", *recipients]}):
         status = MessageStatus(one.route, one.event, one.state, one.due_at, one.tries, one.problem, one.recipient)
         found[one.incident if one.event in INCIDENT_EVENTS else 0].append(status)
     return found

@@ -11,6 +11,7 @@ from sqlalchemy import (
     Select,
     SQLColumnExpression,
     Table,
+    bindparam,
     delete,
     func,
     insert,
@@ -27,6 +28,9 @@ AnySelect = Select[*tuple[Any, ...]]
 T = TypeVar("T")
 R = TypeVar("R", bound=Stored)
 P = ParamSpec("P")
+
+UID = bindparam("uid", type_=Words)
+"""A job's, in a statement that is built once. Building one takes longer than running it."""
 
 _ROWS_PER_STATEMENT, _BODIES_PER_STATEMENT = 250, 25
 """SQLite keeps a copy of each cached statement's last values, and a body takes kilobytes."""
@@ -52,9 +56,9 @@ def values_of(row: Stored) -> Values:
     return cast(AnyRow, row)._asdict()
 
 
-def fetch(connection: Connection, query: Select[R]) -> Sequence[R]:
+def fetch(connection: Connection, query: Select[R], **parameters: object) -> Sequence[R]:
     """Whole rows, read-only. They are named tuples with the model's attributes: no session makes objects of them."""
-    return cast(Sequence[R], connection.execute(query).all())
+    return cast(Sequence[R], connection.execute(query, parameters).all())
 
 
 def fetch_one(connection: Connection, query: Select[R]) -> R | None:
@@ -106,7 +110,7 @@ def _insert_in_bulk(connection: Connection, verb: str, table: Table, rows: Seque
 
 
 def rows_of(connection: Connection, query: AnySelect, key: SQLColumnExpression[T], keys: Collection[T]) -> list[AnyRow]:
-    return [row for part in in_parts(keys) for row in connection.execute(query.where(key.in_(part)))]
+    return [row for part in in_parts(keys) for row in connection.execute(query.where(key.in_(part))).all()]
 
 
 def remove(connection: Connection, table: type[Stored], key: SQLColumnExpression[T], keys: Collection[T]) -> None:

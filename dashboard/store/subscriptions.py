@@ -12,10 +12,11 @@ from dashboard.model.errors import UserError
 from dashboard.model.objects import Resource
 from dashboard.model.units import utcnow
 from dashboard.store.errors import NotFound
+from dashboard.store.reads.objects import newest_manifest
 from dashboard.store.reads.visibility import visible
 from dashboard.store.sql import add, fetch, row_of, rows_of
 from dashboard.store.store import Store
-from dashboard.store.tables.jobs import JobRow, ObservationRow
+from dashboard.store.tables.jobs import JobRow
 from dashboard.store.tables.notifications import SubscriptionRow
 
 _LIFETIME = timedelta(days=90)
@@ -51,8 +52,7 @@ def followers_of(connection: Connection, uid: str, owner: str | None) -> list[Su
 
 
 def annotations_of(connection: Connection, uid: str) -> dict[str, str]:
-    query = select(ObservationRow.body).where(ObservationRow.job_uid == uid, ObservationRow.kind == "job")
-    body = connection.scalar(query.order_by(ObservationRow.position.desc()).limit(1))
+    body = newest_manifest(connection, uid)
     return msgspec.json.decode(body, type=Resource).metadata.annotations if body else {}
 
 

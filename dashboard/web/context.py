@@ -40,9 +40,6 @@ class Context:
             return settings.base_url
         return f"{self.request.url.scheme}://{self.request.url.netloc}{links.root_path(self.request)}"
 
-    def job(self, namespace: str, name: str, uid: str | None) -> Report:
-        return self.store.jobs.report(self.viewer, namespace, name, uid)
-
     @functools.cached_property
     def collector(self) -> CollectorStatus:
         return self.store.status(self.viewer)
@@ -68,7 +65,9 @@ def _named_job(
     name: Annotated[str, Path(description="The job's name.")],
     uid: Annotated[str | None, Query(description="Which job of that name. The default is the newest.")] = None,
 ) -> Report:
-    return ctx.job(namespace, name, uid)
+    with ctx.store.database.snapshot():
+        _ = ctx.collector  # Each page shows it, and here it takes no transaction of its own.
+        return ctx.store.jobs.report(ctx.viewer, namespace, name, uid)
 
 
 NamedJob = Annotated[Report, Depends(_named_job)]

@@ -1,6 +1,5 @@
 """What was measured inside a job's pods: the section of the job and rank pages, the probe button, and their API."""
 
-import asyncio
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Annotated
@@ -55,8 +54,8 @@ class Inside:
 
 
 async def _may_probe(ctx: Ctx, job: NamedJob) -> bool:
-    collector = await asyncio.to_thread(lambda: ctx.collector)
-    return collector.probe and await may_exec(ctx.request, job.namespace)
+    """`NamedJob` has read the collector's status already."""
+    return ctx.collector.probe and await may_exec(ctx.request, job.namespace)
 
 
 MayProbe = Annotated[bool, Depends(_may_probe)]

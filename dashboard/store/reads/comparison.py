@@ -13,9 +13,10 @@ from dashboard.model.job import Job
 from dashboard.model.report import JobState, Report
 from dashboard.store.database import Database
 from dashboard.store.errors import NotFound
+from dashboard.store.reads.objects import newest_manifest
 from dashboard.store.reads.visibility import find_job, visible
 from dashboard.store.sql import AnyRow, AnySelect, fetch
-from dashboard.store.tables.jobs import JobRow, LabelRow, ObservationRow, ReportRow
+from dashboard.store.tables.jobs import JobRow, LabelRow, ReportRow
 
 _MOST_CANDIDATES, _MOST_CHOICES = 2000, 50
 
@@ -102,8 +103,7 @@ def _job_row(connection: Connection, viewer: Viewer, uid: str) -> JobRow:
 
 
 def _newest_version(connection: Connection, uid: str) -> Job:
-    query = select(ObservationRow.body).where(ObservationRow.job_uid == uid, ObservationRow.kind == "job")
-    body = connection.scalar(query.order_by(ObservationRow.position.desc()).limit(1))
+    body = newest_manifest(connection, uid)
     return msgspec.json.decode(body, type=Job) if body else Job()
 
 

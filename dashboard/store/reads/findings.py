@@ -3,7 +3,7 @@
 import threading
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, Connection, FromClause, and_, func, or_, outerjoin, select
+from sqlalchemy import ColumnElement, Connection, FromClause, and_, bindparam, func, or_, outerjoin, select
 
 from dashboard.fleet.faults import Fault
 from dashboard.fleet.findings import Findings
@@ -19,6 +19,19 @@ from dashboard.store.tables.jobs import JobRow, LabelRow
 
 _LOOK_BACK = timedelta(days=14)
 _WHO = (JobRow.namespace, LabelRow.value.label("owner"), JobRow.name)
+_TELLING = (
+    FaultRow.cause.in_(sorted({*NODE_CAUSES, *SHARED_CAUSES})),
+    FaultRow.at >= bindparam("since"),
+    ~FaultRow.own_doing,
+)
+_SORT = (FaultRow.cause, FaultRow.node, FaultRow.hardware)
+_TOTALS = (
+    select(*_SORT, func.count(FaultRow.job_uid.distinct()), func.sum(FaultRow.incident))
+    .where(*_TELLING)
+    .group_by(*_SORT)
+    .order_by(*_SORT)
+)
+"""One more retry of a job changes no finding, and none of these numbers."""
 
 
 def window_start(connection: Connection) -> datetime:
@@ -41,24 +54,17 @@ class FindingsCache:
 
     def current(self, connection: Connection) -> Findings:
         since = window_start(connection)
-        telling = (
-            FaultRow.cause.in_(sorted({*NODE_CAUSES, *SHARED_CAUSES})),
-            FaultRow.at >= since,
-            ~FaultRow.own_doing,
-        )
-        # One more retry of a job changes no finding, and none of these numbers.
-        each = (FaultRow.cause, FaultRow.node, FaultRow.hardware)
-        marks = select(*each, func.count(FaultRow.job_uid.distinct()), func.sum(FaultRow.incident)).where(*telling)
-        key = since, connection.execute(marks.group_by(*each).order_by(*each)).all()
+        key = since, connection.execute(_TOTALS, {"since": since}).all()
         with self._lock:
             if key != self._key:
-                self._findings, self._key = self._work_out(connection, since, telling), key
+                self._findings, self._key = self._work_out(connection, since), key
             return self._findings
 
-    def _work_out(self, connection: Connection, since: datetime, telling: tuple[ColumnElement[bool], ...]) -> Findings:
+    def _work_out(self, connection: Connection, since: datetime) -> Findings:
         each = (FaultRow.job_uid, FaultRow.incident, FaultRow.cause, FaultRow.node, FaultRow.hardware, *_WHO)
-        query = select(*each, func.min(FaultRow.at).label("at")).where(*telling).group_by(*each)
-        rows = connection.execute(query.select_from(self._jobs.join(FaultRow, FaultRow.job_uid == JobRow.uid))).all()
+        query = select(*each, func.min(FaultRow.at).label("at")).where(*_TELLING).group_by(*each)
+        query = query.select_from(self._jobs.join(FaultRow, FaultRow.job_uid == JobRow.uid))
+        rows = connection.execute(query, {"since": since}).all()
         faults = [
             (row.incident, Fault(row.job_uid, _origin(row), row.cause, row.node, row.at, row.hardware)) for row in rows
         ]

@@ -1,10 +1,10 @@
 """How one job's ranks, verdicts and state changed over time."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
-from sqlalchemy import Connection, literal, select, tuple_
+from sqlalchemy import Connection, bindparam, literal, select, tuple_
 
 from dashboard.model.access import Viewer, verdict_for
 from dashboard.model.report import PodRanks, RankHistory, Transition, Verdict
@@ -13,25 +13,32 @@ from dashboard.store.database import Database
 from dashboard.store.reads.cursors import decode_cursor, encode_cursor
 from dashboard.store.reads.visibility import find_job, rights_in
 from dashboard.store.results import Incident, RankTransition, StatePeriod, TransitionPage
-from dashboard.store.sql import fetch
+from dashboard.store.sql import UID, fetch
 from dashboard.store.tables.attempts import PlacementRow, TransitionRow
 from dashboard.store.tables.incidents import IncidentRow, PeriodRow
 
 _MOST_ATTEMPTS, _MOST_TRANSITIONS, _MOST_ROWS = 50, 10_000, 1000
 _ORDER = (TransitionRow.attempt, TransitionRow.step, TransitionRow.first_rank)
+_ATTEMPTS = bindparam("attempts", expanding=True, type_=Count)
+_TRANSITIONS = (
+    select(TransitionRow).where(TransitionRow.job_uid == UID, TransitionRow.attempt.in_(_ATTEMPTS)).order_by(*_ORDER)
+)
+_PLACEMENTS = select(PlacementRow).where(PlacementRow.job_uid == UID).order_by(PlacementRow.attempt.desc())
+_NEWEST_PLACEMENTS = _PLACEMENTS.limit(_MOST_ATTEMPTS)
+_CHOSEN_PLACEMENTS = _PLACEMENTS.where(PlacementRow.attempt.in_(_ATTEMPTS))
+_INCIDENTS = select(IncidentRow).where(IncidentRow.job_uid == UID).order_by(IncidentRow.number.desc()).limit(_MOST_ROWS)
 
 
 class History:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def ranks(self, viewer: Viewer, uid: str, attempt: int | None = None) -> list[RankHistory]:
-        """Of one attempt, or of the newest ones, oldest first."""
+    def ranks(self, viewer: Viewer, uid: str, *attempts: int) -> list[RankHistory]:
+        """Of these attempts, or else of the newest ones, oldest first."""
         with self._database.reading() as connection:
             find_job(connection, viewer, uid)
-            histories = {n: RankHistory(n, seats, []) for n, seats in seats_of(connection, uid, attempt).items()}
-            query = select(TransitionRow).where(TransitionRow.job_uid == uid, TransitionRow.attempt.in_(histories))
-            rows = fetch(connection, query.order_by(*_ORDER))
+            histories = {n: RankHistory(n, seats, []) for n, seats in _seats(connection, uid, attempts).items()}
+            rows = fetch(connection, _TRANSITIONS, uid=uid, attempts=list(histories))
         for (number, _), group in itertools.groupby(rows, lambda row: (row.attempt, row.step)):
             runs = list(group)
             ranks = list(itertools.chain.from_iterable(range(run.first_rank, run.last_rank + 1) for run in runs))
@@ -71,12 +78,9 @@ class History:
         return TransitionPage(entries, following[0] if following else None)
 
     def incidents(self, viewer: Viewer, uid: str) -> list[Incident]:
-        query = (
-            select(IncidentRow).where(IncidentRow.job_uid == uid).order_by(IncidentRow.number.desc()).limit(_MOST_ROWS)
-        )
         with self._database.reading() as connection:
             job = find_job(connection, viewer, uid)
-            rows = fetch(connection, query)
+            rows = fetch(connection, _INCIDENTS, uid=uid)
 
         def shown(body: bytes) -> Verdict:
             return verdict_for(msgspec.json.decode(body, type=Verdict), rights_in(viewer, job), job.namespace)
@@ -93,14 +97,15 @@ class History:
         return [StatePeriod(row.started_at, row.ended_at, row.state, row.cause, row.gpus) for row in reversed(rows)]
 
 
-def seats_of(connection: Connection, uid: str, attempt: int | None) -> dict[int, list[PodRanks]]:
-    query = select(PlacementRow).where(PlacementRow.job_uid == uid).order_by(PlacementRow.attempt.desc())
-    query = query.limit(_MOST_ATTEMPTS) if attempt is None else query.where(PlacementRow.attempt == attempt)
-    return {row.attempt: msgspec.json.decode(row.seats, type=list[PodRanks]) for row in fetch(connection, query)}
+def _seats(connection: Connection, uid: str, attempts: Sequence[int]) -> dict[int, list[PodRanks]]:
+    rows = fetch(connection, _CHOSEN_PLACEMENTS if attempts else _NEWEST_PLACEMENTS, uid=uid, attempts=attempts)
+    # Most attempts have the same.
+    decoded = {seats: msgspec.json.decode(seats, type=list[PodRanks]) for seats in {row.seats for row in rows}}
+    return {row.attempt: decoded[row.seats] for row in rows}
 
 
 def _pods_by_rank(connection: Connection, uid: str, attempt: int) -> dict[int, str | None]:
-    return {rank: seat.pod for seat in seats_of(connection, uid, attempt).get(attempt, []) for rank in seat.ranks}
+    return {rank: seat.pod for seat in _seats(connection, uid, [attempt]).get(attempt, []) for rank in seat.ranks}
 
 
 def _each_rank(

@@ -3,7 +3,20 @@
 from typing import Any, cast, get_args
 
 import msgspec
-from sqlalchemy import BigInteger, ColumnElement, Connection, case, exists, func, literal, or_, select, tuple_
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    bindparam,
+    case,
+    exists,
+    func,
+    literal,
+    or_,
+    outerjoin,
+    select,
+    tuple_,
+)
 
 from dashboard.model.access import KindInNamespace, Viewer, for_viewer
 from dashboard.model.report import Attempt, JobState, Overview, Report
@@ -13,25 +26,33 @@ from dashboard.store.database import Database
 from dashboard.store.errors import NotFound
 from dashboard.store.reads.cursors import decode_cursor, encode_cursor
 from dashboard.store.reads.findings import FindingsCache
-from dashboard.store.reads.progress import add_progress
-from dashboard.store.reads.visibility import find_job, logs_visible, rights_in, visible
+from dashboard.store.reads.progress import with_progress
+from dashboard.store.reads.visibility import find_job, logs_visible, per_viewer, rights_in, visible
 from dashboard.store.results import JobFilter, JobPage
-from dashboard.store.sql import AnyRow, AnySelect, each_value, rows_of, unindexed
+from dashboard.store.sql import UID, AnyRow, AnySelect, each_value, unindexed
 from dashboard.store.tables.attempts import AttemptRow
 from dashboard.store.tables.jobs import JobRow, LabelRow, ReportRow
+from dashboard.store.tables.progress import ProgressRow
 
 _MOST_JOBS, _MOST_ATTEMPTS, _MOST_WORDS, _LONGEST_WORD = 1000, 200, 12, 1000
-_FIRST_ATTEMPTS, _FEW = 20, 500
+_FIRST_ATTEMPTS, _MOST_NAMESAKES, _FEW = 20, 20, 500
 _ORDER = (JobRow.attention, JobRow.recency, JobRow.uid)
 _NEWEST_FIRST = (JobRow.recency, JobRow.closed_at.is_not(None), JobRow.attention, JobRow.uid)
 """Creation times are whole seconds, so a job made again at once ties with the one it replaced."""
 _OVERVIEW = msgspec.json.Decoder(Overview)
+_KINDS = select(JobRow.namespace, JobRow.api_version, JobRow.kind).distinct()
+_WITH_PROGRESS = outerjoin(ReportRow, ProgressRow, ProgressRow.job_uid == ReportRow.job_uid)
+_OVERVIEWS = (
+    select(ReportRow.job_uid, ReportRow.overview, ProgressRow.body)
+    .select_from(_WITH_PROGRESS)
+    .where(ReportRow.job_uid.in_(bindparam("uids", expanding=True)))
+)
 
 
 class Jobs:
     def __init__(self, database: Database, findings: FindingsCache, owner_label: str) -> None:
         self._database, self._findings = database, findings
-        self._owned = select(LabelRow.job_uid).where(LabelRow.key == owner_label)
+        self._owner_label, self._owned = owner_label, select(LabelRow.job_uid).where(LabelRow.key == owner_label)
 
     def search(self, viewer: Viewer, wanted: JobFilter) -> JobFilter:
         """The same filter, quicker to use. A page of rare matches would read all jobs, and in the slowest order."""
@@ -68,58 +89,44 @@ class Jobs:
             return {cast(JobState, name): count for name, count in connection.execute(query)}
 
     def namespaces(self, viewer: Viewer) -> list[str]:
-        name = each_value(JobRow.namespace).c.value
-        query = select(name).where(exists().where(JobRow.namespace == name, visible(viewer)))
-        if viewer.jobs is not None:
-            query = query.where(name.in_(sorted({*viewer.jobs, *(entry.namespace for entry in viewer.kinds)})))
         with self._database.reading() as connection:
-            return sorted(filter(None, connection.scalars(query)))
+            return sorted(filter(None, connection.scalars(_namespaces(viewer))))
 
     def causes(self, viewer: Viewer) -> list[str]:
-        # Naming every state lets the index find the jobs that have a cause, which are the fewer.
-        caused = (JobRow.state.in_(get_args(JobState)), JobRow.cause > "", visible(viewer))
         with self._database.reading() as connection:
-            return sorted(connection.scalars(select(JobRow.cause).where(*caused).distinct()))
+            return sorted(connection.scalars(_causes(viewer)))
 
     def owners(self, viewer: Viewer) -> list[str]:
-        query = self._owned.with_only_columns(LabelRow.value).join_from(
-            LabelRow, JobRow, JobRow.uid == LabelRow.job_uid
-        )
         with self._database.reading() as connection:
-            owners = connection.scalars(
-                query.where(visible(viewer)).distinct().order_by(LabelRow.value).limit(_MOST_JOBS)
-            )
-            return list(filter(None, owners))
+            return list(filter(None, connection.scalars(_label_values(viewer), {"key": self._owner_label})))
 
     def kinds(self) -> set[KindInNamespace]:
         """Each namespace, API group and kind that has a job: what a viewer's rights are worked out from."""
-        query = select(JobRow.namespace, JobRow.api_version, JobRow.kind).distinct()
         with self._database.reading() as connection:
             return {
                 KindInNamespace(row.namespace, row.api_version.rpartition("/")[0], row.kind)
-                for row in connection.execute(query)
+                for row in connection.execute(_KINDS)
             }
 
     def report(self, viewer: Viewer, namespace: str, name: str, uid: str | None = None) -> Report:
         """Without a UID, of the newest job of that name."""
-        query = _named(viewer, namespace, name).limit(1)
+        query = _report(viewer, by_uid=bool(uid))
         with self._database.reading() as connection:
-            job = connection.execute(query.where(JobRow.uid == uid) if uid else query).first()
+            job = connection.execute(query, {"namespace": namespace, "name": name, "uid": uid}).first()
             if job is None:
                 raise NotFound(f"There is no job {namespace}/{name}{' with that UID' * bool(uid)} that you may see.")
-            body = connection.execute(select(ReportRow.body).where(ReportRow.job_uid == job.uid)).scalar_one()
-            report = msgspec.json.decode(body, type=Report)
-            add_progress(connection, [report])
+            report = with_progress(msgspec.json.decode(job.body, type=Report), job.progress)
             if report.attempts and len(report.attempts) < report.attempts[-1].number:
                 _add_earlier_attempts(connection, report)
             if report.verdict:
                 report = self._findings.current(connection).added_to(report)
         return for_viewer(report, rights_in(viewer, job))
 
-    def namesakes(self, viewer: Viewer, namespace: str, name: str, limit: int = 20) -> list[Overview]:
+    def namesakes(self, viewer: Viewer, namespace: str, name: str, but: str = "") -> list[Overview]:
+        """The newest jobs of that name, but for the one with that UID."""
         with self._database.reading() as connection:
-            rows = connection.execute(_named(viewer, namespace, name).limit(max(1, min(limit, _MOST_JOBS))))
-            return _overviews(connection, viewer, list(rows))
+            rows = connection.execute(_named(viewer), {"namespace": namespace, "name": name})
+            return _overviews(connection, viewer, [row for row in rows if row.uid != but])
 
     def reads_logs(self, viewer: Viewer, uid: str) -> bool:
         with self._database.reading() as connection:
@@ -171,17 +178,49 @@ def _labelled(requirement: Requirement) -> ColumnElement[bool]:
     return JobRow.uid.not_in(jobs) if requirement.operator in ("notin", "absent") else JobRow.uid.in_(jobs)
 
 
-def _named(viewer: Viewer, namespace: str, name: str) -> AnySelect:
-    query = select(JobRow.uid, JobRow.former).where(JobRow.namespace == namespace, JobRow.name == name, visible(viewer))
-    return query.order_by(*_NEWEST_FIRST)
+@per_viewer
+def _namespaces(viewer: Viewer) -> AnySelect:
+    name = each_value(JobRow.namespace).c.value
+    query = select(name).where(exists().where(JobRow.namespace == name, visible(viewer)))
+    if viewer.jobs is None:
+        return query
+    return query.where(name.in_(sorted({*viewer.jobs, *(entry.namespace for entry in viewer.kinds)})))
+
+
+@per_viewer
+def _causes(viewer: Viewer) -> AnySelect:
+    # Naming every state lets the index find the jobs that have a cause, which are the fewer.
+    caused = (JobRow.state.in_(get_args(JobState)), JobRow.cause > "", visible(viewer))
+    return select(JobRow.cause).where(*caused).distinct()
+
+
+@per_viewer
+def _label_values(viewer: Viewer) -> AnySelect:
+    query = select(LabelRow.value).join_from(LabelRow, JobRow, JobRow.uid == LabelRow.job_uid)
+    query = query.where(LabelRow.key == bindparam("key"), visible(viewer))
+    return query.distinct().order_by(LabelRow.value).limit(_MOST_JOBS)
+
+
+@per_viewer
+def _named(viewer: Viewer) -> AnySelect:
+    named = (JobRow.namespace == bindparam("namespace"), JobRow.name == bindparam("name"), visible(viewer))
+    return select(JobRow.uid, JobRow.former).where(*named).order_by(*_NEWEST_FIRST).limit(_MOST_NAMESAKES)
+
+
+@per_viewer
+def _report(viewer: Viewer, *, by_uid: bool) -> AnySelect:
+    """The job is chosen first, so that its namesakes' reports are not read."""
+    job = (_named(viewer).where(JobRow.uid == UID) if by_uid else _named(viewer)).limit(1).subquery()
+    query = select(job.c.former, ReportRow.body, ProgressRow.body.label("progress"))
+    return query.select_from(_WITH_PROGRESS.join(job, job.c.uid == ReportRow.job_uid))
 
 
 def _overviews(connection: Connection, viewer: Viewer, jobs: list[AnyRow]) -> list[Overview]:
-    query = select(ReportRow.job_uid, ReportRow.overview)
-    bodies = {row.job_uid: row.overview for row in rows_of(connection, query, ReportRow.job_uid, [j.uid for j in jobs])}
-    overviews = [_OVERVIEW.decode(bodies[job.uid]) for job in jobs]
-    add_progress(connection, overviews)
-    return [for_viewer(one, rights_in(viewer, job)) for one, job in zip(overviews, jobs, strict=True)]
+    if not jobs:
+        return []
+    rows = connection.execute(_OVERVIEWS, {"uids": [job.uid for job in jobs]})
+    found = {uid: with_progress(_OVERVIEW.decode(overview), progress) for uid, overview, progress in rows}
+    return [for_viewer(found[job.uid], rights_in(viewer, job)) for job in jobs]
 
 
 def _add_earlier_attempts(connection: Connection, report: Report) -> None:

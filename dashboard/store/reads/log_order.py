@@ -9,7 +9,7 @@ A cursor names lines by their log and number. A `position` would tell how much o
 import re
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, func, literal, select, tuple_
+from sqlalchemy import ColumnElement, Connection, bindparam, func, literal, select, tuple_
 
 from dashboard.store.columns import Count
 from dashboard.store.errors import BadCursor
@@ -20,6 +20,12 @@ from dashboard.store.tables.logs import LineRow, StreamRow
 _CURSOR = re.compile(r"(\d{1,9})\.(\d{1,18})(?:\.(\d{1,9})\.(\d{1,18})(?:\.(-?\d{1,18}))?)?", re.ASCII)
 """A line; the newest of the merged lines, if there are any; and the line's time, if it is one of them."""
 _BY_TIME = (LineRow.merge_time, LineRow.stream_id, LineRow.position)
+_AT_OR_BEFORE = (
+    select(LineRow.position)
+    .where(LineRow.stream_id == bindparam("stream"), LineRow.number <= bindparam("number"))
+    .order_by(LineRow.number.desc())
+    .limit(1)
+)
 
 
 class LogOrder:
@@ -39,9 +45,9 @@ class LogOrder:
         elif self._merge_key:
             self._mark_newest(self._merge_key)
 
-    def cursor_of(self, row: AnyRow) -> str:
-        time = f".{row.merge_time}" if row.position <= self._merged_until else ""
-        return f"{self._ordinals[row.stream_id]}.{row.number}{self._mark}{time}"
+    def cursor_of(self, stream_id: int, position: int, merge_time: int, number: int) -> str:
+        time = f".{merge_time}" if position <= self._merged_until else ""
+        return f"{self._ordinals[stream_id]}.{number}{self._mark}{time}"
 
     def after(self, query: AnySelect, limit: int) -> Sequence[AnyRow]:
         rows: list[AnyRow] = []
@@ -50,11 +56,11 @@ class LogOrder:
             merged = self._merged(query)
             if self._line:
                 merged = merged.where(tuple_(*_BY_TIME) > self._time_key(position))
-            rows += self._connection.execute(merged.order_by(*_BY_TIME).limit(limit))
+            rows += self._connection.execute(merged.order_by(*_BY_TIME).limit(limit)).all()
             position = self._merged_until
         if len(rows) < limit:
             later = query.where(LineRow.position > position).order_by(LineRow.position)
-            rows += self._connection.execute(later.limit(limit - len(rows)))
+            rows += self._connection.execute(later.limit(limit - len(rows))).all()
         return rows
 
     def before(self, query: AnySelect, limit: int) -> Sequence[AnyRow]:
@@ -67,12 +73,12 @@ class LogOrder:
             later = query.where(LineRow.position > self._merged_until).order_by(LineRow.position.desc())
             rows += self._connection.execute(
                 (later.where(LineRow.position < position) if self._line else later).limit(limit)
-            )
+            ).all()
         if self._merged_until and len(rows) < limit:
             merged = self._merged(query).order_by(*(column.desc() for column in _BY_TIME))
             if self._time is not None:
                 merged = merged.where(tuple_(*_BY_TIME) < self._time_key(position))
-            rows += self._connection.execute(merged.limit(limit - len(rows)))
+            rows += self._connection.execute(merged.limit(limit - len(rows))).all()
         return rows[::-1]
 
     def _merged(self, query: AnySelect) -> AnySelect:
@@ -86,8 +92,7 @@ class LogOrder:
 
     def _position(self, stream_id: int, number: int) -> int:
         """Of that line or, if it has gone, of the nearest before it."""
-        query = select(LineRow.position).where(LineRow.stream_id == stream_id, LineRow.number <= number)
-        return self._connection.scalar(query.order_by(LineRow.number.desc()).limit(1)) or stream_id
+        return self._connection.scalar(_AT_OR_BEFORE, {"stream": stream_id, "number": number}) or stream_id
 
     def _resume(self, cursor: str) -> None:
         if not (parts := _CURSOR.fullmatch(cursor)) or max(int(parts[1]), int(parts[3] or 0)) >= len(self._stream_ids):

@@ -13,10 +13,22 @@ from dashboard.model.observations import LogStream
 from dashboard.model.report import PodRanks
 from dashboard.store.database import once_per_snapshot
 from dashboard.store.results import StreamInfo
+from dashboard.store.sql import UID
 from dashboard.store.tables.attempts import AttemptRow, PlacementRow
 from dashboard.store.tables.logs import StreamRow
 
 _IDENTITY, _KEYS = msgspec.json.Decoder(LogStream), msgspec.json.Decoder(list[str])
+_STREAMS = (
+    select(StreamRow.id, StreamRow.key, StreamRow.identity, StreamRow.merge_key, StreamRow.state, StreamRow.reason)
+    .add_columns(StreamRow.total, StreamRow.kept, StreamRow.ranked, StreamRow.trimmed)
+    .where(StreamRow.job_uid == UID)
+    .order_by(StreamRow.id)
+)
+_ATTEMPTS = (
+    select(AttemptRow.number, AttemptRow.started_at, AttemptRow.stream, AttemptRow.streams)
+    .where(AttemptRow.job_uid == UID)
+    .order_by(AttemptRow.number)
+)
 
 
 class Span(msgspec.Struct, gc=False):
@@ -37,16 +49,7 @@ class JobLogs:
         self.streams: dict[int, StreamInfo] = {}
         self.spans: dict[int, list[Span]] = {}
         spans = _spans_by_key(connection, uid)
-        named = (
-            StreamRow.id,
-            StreamRow.key,
-            StreamRow.identity,
-            StreamRow.merge_key,
-            StreamRow.state,
-            StreamRow.reason,
-        )
-        query = select(*named, StreamRow.total, StreamRow.kept, StreamRow.ranked, StreamRow.trimmed)
-        rows = connection.execute(query.where(StreamRow.job_uid == uid).order_by(StreamRow.id)).all()
+        rows = connection.execute(_STREAMS, {"uid": uid}).all()
         for stream_id, key, identity, _, state, reason, total, kept, ranked, trimmed in rows:
             stream, own = _IDENTITY.decode(identity), spans.get(key, [])
             attempts = [span.attempt for span in own]
@@ -107,10 +110,8 @@ def logs_of(connection: Connection, uid: str) -> JobLogs:
 
 
 def _spans_by_key(connection: Connection, uid: str) -> dict[str, list[Span]]:
-    query = select(AttemptRow.number, AttemptRow.started_at, AttemptRow.stream, AttemptRow.streams)
-    rows = connection.execute(query.where(AttemptRow.job_uid == uid).order_by(AttemptRow.number))
     found: dict[str, list[Span]] = defaultdict(list)
-    for number, started_at, main, several in rows:
+    for number, started_at, main, several in connection.execute(_ATTEMPTS, {"uid": uid}):
         for key in {main, *_KEYS.decode(several)} if several else (main,):
             span, earlier = Span(number, bool(several)), found[key]
             if earlier:

@@ -106,11 +106,12 @@ class _Selection:
         lines: list[LogLine] = []
         dropped = self._dropped_before(rows)
         for row in rows:
-            stream_id, position, _, number, at, rank, telling, prefix, text = row
+            stream_id, position, merge_time, number, at, rank, telling, prefix, text = row
             info, span = self._logs.streams[stream_id], self._logs.span_at(stream_id, at)
             if rank is None and span and span.own_ranks:
                 rank = self._logs.rank_by_pod(stream_id, span, prefix)
-            place, cursor = (info.key, number, span.attempt if span else None), self.order.cursor_of(row)
+            place = (info.key, number, span.attempt if span else None)
+            cursor = self.order.cursor_of(stream_id, position, merge_time, number)
             lines.append(
                 LogLine(at, info.pod, rank, text, prefix + text, *place, telling, cursor, dropped.get(position, 0))
             )
@@ -120,8 +121,9 @@ class _Selection:
     def _dropped_before(self, rows: Sequence[AnyRow]) -> dict[int, int]:
         """By position: how many lines were not kept between a line and the one of its log that is shown before it."""
         by_stream: dict[int, list[AnyRow]] = {}
-        for row in rows:
-            if self._logs.streams[row.stream_id].dropped:
+        lossy = {stream_id for stream_id, info in self._logs.streams.items() if info.dropped}
+        for row in rows if lossy else ():
+            if row.stream_id in lossy:
                 by_stream.setdefault(row.stream_id, []).append(row)
         dropped = {}
         for stream_id, previous in self._shown_before({one: own[0].number for one, own in by_stream.items()}).items():

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any, cast
 
-from sqlalchemy import ColumnElement, func, literal_column, select
+from sqlalchemy import Connection, Select, and_, bindparam, func, literal_column, select
 
 from dashboard.model.access import HIDDEN_LOG, Viewer
 from dashboard.model.job import Job
@@ -13,12 +13,41 @@ from dashboard.model.observations import KernelLines, ObjectChanged
 from dashboard.model.rights import Right
 from dashboard.model.samples import MetricSample, ProbeSample
 from dashboard.store.codec import from_row, shape_of
-from dashboard.store.database import Database
+from dashboard.store.columns import Count
+from dashboard.store.database import Database, once_per_snapshot
 from dashboard.store.reads.visibility import check_logs, find_job
-from dashboard.store.sql import fetch
+from dashboard.store.sql import UID, fetch
 from dashboard.store.tables.jobs import ObservationRow
 
 _MOST, _MOST_VERSIONS = 20_000, 300
+_OF_KIND = (ObservationRow.job_uid == UID, ObservationRow.kind == bindparam("kind"))
+_ALL = select(ObservationRow.job_uid, ObservationRow.position).where(*_OF_KIND)
+
+
+def _newest(keys: Select[str, int]) -> Select[ObservationRow]:
+    """The last `limit` of the rows with these jobs and positions, oldest first."""
+    # Ordered by the bare position, SQLite would walk through all of a job's rows rather than use the kind's index.
+    order = (keys.selected_columns.position + literal_column("0")).desc()
+    last = keys.order_by(order).limit(bindparam("limit", type_=Count)).subquery()
+    # With the job named here too, PostgreSQL runs the subquery once for each row of a job too new for its statistics.
+    same = and_(ObservationRow.job_uid == last.c.job_uid, ObservationRow.position == last.c.position)
+    return select(ObservationRow).join_from(last, ObservationRow, same).order_by(last.c.position)
+
+
+_ANY = _newest(_ALL)
+_BY_NAME = _newest(_ALL.where(ObservationRow.name == bindparam("value")))
+_BY_SUBJECT = _newest(_ALL.where(ObservationRow.subject == bindparam("value")))
+_LAST_VERSIONS = _newest(
+    select(ObservationRow.job_uid, func.max(ObservationRow.position).label("position"))
+    .where(*_OF_KIND)
+    .group_by(ObservationRow.job_uid, ObservationRow.subject)
+)
+
+
+@once_per_snapshot
+def newest_manifest(connection: Connection, uid: str) -> bytes | None:
+    """The JSON of the job's newest version. The caller checks the right to it."""
+    return next((row.body for row in fetch(connection, _ANY, uid=uid, kind="job", limit=1)), None)
 
 
 class Objects:
@@ -27,17 +56,13 @@ class Objects:
 
     def events(self, viewer: Viewer, uid: str, limit: int = 500) -> list[Event]:
         """The newest version of each, oldest first."""
-        newest = select(func.max(ObservationRow.position)).where(
-            ObservationRow.job_uid == uid, ObservationRow.kind == "event"
-        )
-        each = ObservationRow.position.in_(newest.group_by(ObservationRow.subject).correlate(None))
-        changes: list[ObjectChanged] = self._last(viewer, uid, "event", limit, each)
+        changes: list[ObjectChanged] = self._last(viewer, uid, "event", limit, _LAST_VERSIONS)
         changes.sort(key=lambda change: cast(Event, change.object).first_at or change.at)
         return [cast(Event, change.object) for change in changes]
 
     def pod_history(self, viewer: Viewer, uid: str, pod: str) -> list[ObjectChanged]:
         """Of every pod that had this name."""
-        return self._last(viewer, uid, "pod", _MOST, ObservationRow.name == pod)
+        return self._last(viewer, uid, "pod", _MOST, _BY_NAME, pod)
 
     def versions(self, viewer: Viewer, uid: str, name: str, kind: str = "") -> list[list[ObjectChanged]]:
         """Of each kind of object that has this name, the job first. EndpointSlices go by the name of their Service."""
@@ -45,7 +70,7 @@ class Objects:
             return [self._last(viewer, uid, "endpoints", _MOST_VERSIONS)]
         by_kind: dict[tuple[str, str], list[ObjectChanged]] = defaultdict(list)
         for stored_as in ("job", "pod", "node", "companion", "hostfile"):
-            for change in self._last(viewer, uid, stored_as, _MOST_VERSIONS, ObservationRow.name == name):
+            for change in self._last(viewer, uid, stored_as, _MOST_VERSIONS, _BY_NAME, name):
                 if kind in ("", change.object.kind):
                     by_kind[stored_as, change.object.kind].append(change)
         with self._database.reading() as connection:
@@ -61,25 +86,23 @@ class Objects:
         return next((cast(Job, change.object).manifest for change in self._last(viewer, uid, "job", 1)), {})
 
     def probes(self, viewer: Viewer, uid: str, pod: str | None = None, *, limit: int = _MOST) -> list[ProbeSample]:
-        return self._last(viewer, uid, "probe", limit, *([ObservationRow.subject == pod] if pod else []))
+        return self._last(viewer, uid, "probe", limit, _BY_SUBJECT if pod else _ANY, pod)
 
     def metrics(self, viewer: Viewer, uid: str, pod: str | None = None, *, limit: int = _MOST) -> list[MetricSample]:
-        return self._last(viewer, uid, "metric", limit, *([ObservationRow.subject == pod] if pod else []))
+        return self._last(viewer, uid, "metric", limit, _BY_SUBJECT if pod else _ANY, pod)
 
-    def _last(self, viewer: Viewer, uid: str, kind: str, limit: int, *conditions: ColumnElement[bool]) -> list[Any]:
-        # Ordered by the bare position, SQLite would walk through all of a job's rows rather than use the kind's index.
-        newest = select(ObservationRow.position).where(
-            ObservationRow.job_uid == uid, ObservationRow.kind == kind, *conditions
-        )
-        newest = newest.order_by((ObservationRow.position + literal_column("0")).desc()).limit(
-            max(1, min(limit, _MOST))
-        )
-        query = select(ObservationRow).where(
-            ObservationRow.job_uid == uid, ObservationRow.position.in_(newest.correlate(None))
-        )
+    def _last(
+        self,
+        viewer: Viewer,
+        uid: str,
+        kind: str,
+        limit: int,
+        query: Select[ObservationRow] = _ANY,
+        value: str | None = None,
+    ) -> list[Any]:
         with self._database.reading() as connection:
             (find_job if right_of(shape_of(kind)) is Right.JOB else check_logs)(connection, viewer, uid)
-            rows = fetch(connection, query.order_by(ObservationRow.position))
+            rows = fetch(connection, query, uid=uid, kind=kind, limit=max(1, min(limit, _MOST)), value=value)
         return [from_row(row) for row in rows]
 
 

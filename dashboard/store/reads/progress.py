@@ -1,40 +1,38 @@
 """Jobs' progress. All of it comes from logs, so it needs the right to them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import timedelta
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import select
 
-from dashboard.model.access import Viewer
+from dashboard.model.access import AnyReport, Viewer
 from dashboard.model.progress import ProgressPoint, ProgressSeries
-from dashboard.model.report import Overview, Progress
+from dashboard.model.report import Progress
 from dashboard.model.units import EPOCH
 from dashboard.store.database import Database
 from dashboard.store.reads.visibility import check_logs, logs_visible, visible
-from dashboard.store.sql import rows_of
+from dashboard.store.sql import UID
 from dashboard.store.tables.jobs import JobRow
 from dashboard.store.tables.progress import ProgressRow, SeriesRow
 
 _PROGRESS: msgspec.json.Decoder[Progress | None] = msgspec.json.Decoder(Progress | None)
 _SERIES = msgspec.json.Decoder(ProgressSeries)
+_SERIES_OF_JOB = select(SeriesRow.body).where(SeriesRow.job_uid == UID).order_by(SeriesRow.attempt)
 
 
-def add_progress(connection: Connection, jobs: Sequence[Overview]) -> None:
-    """Give stored reports their newest progress. Call it before `for_viewer`."""
-    query = select(ProgressRow.job_uid, ProgressRow.body)
-    newest = {row.job_uid: row.body for row in rows_of(connection, query, ProgressRow.job_uid, [j.uid for j in jobs])}
-    for job in jobs:
-        if job.uid in newest:
-            job.progress = _PROGRESS.decode(newest[job.uid])
+def with_progress(job: AnyReport, newest: bytes | None) -> AnyReport:
+    """Give a stored report the body of its `ProgressRow`, if it has one. Call it before `for_viewer`."""
+    if newest is not None:
+        job.progress = _PROGRESS.decode(newest)
+    return job
 
 
 def read_series(database: Database, viewer: Viewer, uid: str) -> list[ProgressSeries]:
     """Oldest attempt first."""
     with database.reading() as connection:
         check_logs(connection, viewer, uid)
-        bodies = connection.scalars(select(SeriesRow.body).where(SeriesRow.job_uid == uid).order_by(SeriesRow.attempt))
-        return [_SERIES.decode(body) for body in bodies]
+        return [_SERIES.decode(body) for body in connection.scalars(_SERIES_OF_JOB, {"uid": uid})]
 
 
 def read_points(database: Database, viewer: Viewer, uid: str) -> list[ProgressPoint]:

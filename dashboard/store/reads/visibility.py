@@ -1,6 +1,7 @@
 """Which jobs, and whose logs, a viewer may see: the one place where that becomes SQL."""
 
 from collections import defaultdict
+from functools import lru_cache
 
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, and_, or_, select, true
@@ -8,10 +9,14 @@ from sqlalchemy import ColumnElement, Connection, and_, or_, select, true
 from dashboard.model.access import Viewer
 from dashboard.store.database import once_per_snapshot
 from dashboard.store.errors import Forbidden, NotFound
-from dashboard.store.sql import AnyRow, unindexed
+from dashboard.store.sql import UID, AnyRow, AnySelect, unindexed
 from dashboard.store.tables.jobs import JobRow
 
+per_viewer = lru_cache(maxsize=32)
+"""For a statement that differs only by the reader's rights."""
 
+
+@per_viewer
 def visible(viewer: Viewer) -> ColumnElement[bool]:
     """Rights in a namespace do not reach the jobs of an earlier namespace of that name."""
     if viewer.jobs is None:
@@ -37,10 +42,15 @@ def rights_in(viewer: Viewer, job: AnyRow) -> Viewer:
     return replace(viewer, logs=frozenset()) if job.former and viewer.logs is not None else viewer
 
 
+@per_viewer
+def _job_by_uid(viewer: Viewer) -> AnySelect:
+    query = select(JobRow.uid, JobRow.namespace, JobRow.former, logs_visible(viewer).label("reads_logs"))
+    return query.where(JobRow.uid == UID, visible(viewer))
+
+
 @once_per_snapshot
 def find_job(connection: Connection, viewer: Viewer, uid: str) -> AnyRow:
-    query = select(JobRow.uid, JobRow.namespace, JobRow.former, logs_visible(viewer).label("reads_logs"))
-    job = connection.execute(query.where(JobRow.uid == uid, visible(viewer))).first()
+    job = connection.execute(_job_by_uid(viewer), {"uid": uid}).first()
     if job is None:
         raise NotFound("There is no such job, or you may not see it.")
     return job

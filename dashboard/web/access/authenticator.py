@@ -124,8 +124,11 @@ class Authenticator:
     async def viewer(self, who: Identity | None) -> Viewer:
         if who is None or self.reviews is None:
             return UNRESTRICTED
-        stored, out_of_sight = await run_in_threadpool(lambda: (self.job_kinds(), self.store.out_of_sight()))
-        return await viewer_of(self.reviews, who, stored, out_of_sight)
+        return await viewer_of(self.reviews, who, *await run_in_threadpool(self._what_to_ask_about))
+
+    def _what_to_ask_about(self) -> tuple[Iterable[KindInNamespace], set[str]]:
+        with self.store.database.snapshot():
+            return self.job_kinds(), self.store.out_of_sight()
 
     async def may_exec(self, who: Identity | None, namespace: str) -> bool:
         return who is None or self.reviews is None or await self.reviews.allows(who, exec_right(namespace))

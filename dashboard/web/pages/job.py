@@ -29,7 +29,7 @@ def overview(view: ViewedJob, may_probe: MayProbe) -> Response:
     attempts = _attempts_around(job, view.chosen)
     numbers = [one.number for one in attempts] or [1]
     with ctx.store.database.snapshot():
-        histories = [history for number in numbers for history in store.history.ranks(viewer, job.uid, number)]
+        histories = store.history.ranks(viewer, job.uid, *numbers)
         return job_page(
             view,
             "job/overview.html",
@@ -40,7 +40,5 @@ def overview(view: ViewedJob, may_probe: MayProbe) -> Response:
             log=last_lines(view),
             progress=view_progress(view),
             inside=look_inside(ctx, job, may_probe),
-            namesakes=[
-                other for other in store.jobs.namesakes(viewer, job.namespace, job.name) if other.uid != job.uid
-            ],
+            namesakes=store.jobs.namesakes(viewer, job.namespace, job.name, but=job.uid),
         )

@@ -62,14 +62,14 @@ def logs_page(
     unfolded: bool = False,
 ) -> Response:
     """`line` is a line of the stream `of`, or else of the one stream that is asked for."""
-    if not view.reads_logs:
-        return _refused(view)
     ctx, job = view.ctx, view.job
     if wanted.stream:
         # A worker's own log belongs to no attempt.
         wanted = replace(wanted, attempt=None)
     reader = LogReader(partial(ctx.store.logs.lines, ctx.viewer, job.uid, wanted), fold=not unfolded)
     with ctx.store.database.snapshot():
+        if not view.reads_logs:
+            return _refused(view)
         here = _nearest_kept(view, of or wanted.stream, line) if line and (of or wanted.stream) else None
         if here:
             window = reader.around(here)
