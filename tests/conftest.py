@@ -24,7 +24,7 @@ for number in (signal.SIGHUP, signal.SIGINT):
 # Or each of the hundred commands that tests start would compile rankwatch anew, and each worker the tests.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
-gc.set_threshold(20_000, 20, 20)  # As in the command itself.
+gc.set_threshold(2_000, 20, 200)  # As in the command itself.
 
 SERVERS = contextlib.ExitStack()
 VARIABLES = {"cluster": "RANKWATCH_TEST_KUBECONFIG", "postgres": "RANKWATCH_TEST_POSTGRES"}

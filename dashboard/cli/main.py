@@ -62,5 +62,6 @@ def main() -> None:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _unwind)
     # Imports and a first sync make a million objects that stay. By default they would be walked again and again.
-    gc.set_threshold(20_000, 20, 20)
+    # Young collections stay small, since a page waits for one.
+    gc.set_threshold(2_000, 20, 200)
     sys.exit(_run())

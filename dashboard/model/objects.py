@@ -53,7 +53,10 @@ class Condition(KubeStruct):
 
 def condition(conditions: tuple[Condition, ...], kind: str, status: str | None = "True") -> Condition | None:
     """The condition of that type, if it has that status (None: any status)."""
-    return next((c for c in reversed(conditions) if c.type == kind and status in (None, c.status)), None)
+    for entry in reversed(conditions):
+        if entry.type == kind and status in (None, entry.status):
+            return entry
+    return None
 
 
 class EnvVar(KubeStruct):
@@ -127,7 +130,10 @@ class PodSpec(KubeStruct):
     @property
     def main(self) -> Container:
         """The container that runs mpirun or the ranks. A mesh may put its proxy before it."""
-        return next((c for c in self.containers if c.name not in MESH_PROXIES), None) or Container()
+        for container in self.containers:
+            if container.name not in MESH_PROXIES:
+                return container
+        return Container()
 
     def demand(self) -> dict[str, float]:
         total: dict[str, float] = {}
@@ -276,7 +282,10 @@ class Pod(Resource):
     @property
     def main_status(self) -> ContainerStatus | None:
         statuses, name = self.status.container_statuses, self.spec.main.name
-        return next((s for s in statuses if s.name == name), statuses[0] if statuses and not name else None)
+        for status in statuses:
+            if status.name == name:
+                return status
+        return statuses[0] if statuses and not name else None
 
 
 class Series(KubeStruct):

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 YEARS = range(1970, 9000)
@@ -67,7 +68,12 @@ def format_duration(seconds: float) -> str:
 
 def parse_quantity(value: str | float | None) -> float | None:
     """The number in a Kubernetes quantity (`500m`, `2Gi`), or None if it is not one."""
-    found = _QUANTITY.fullmatch(str(value).strip())
+    return _parse_quantity(str(value))
+
+
+@lru_cache(maxsize=256)
+def _parse_quantity(text: str) -> float | None:
+    found = _QUANTITY.fullmatch(text.strip())
     number = float(found[1]) * _SCALES[found[2]] if found else math.nan
     return math.copysign(min(abs(number), _LARGEST_QUANTITY), number) if math.isfinite(number) else None
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from dashboard.diagnosis.context.attempts import AttemptFacts, latest
 from dashboard.diagnosis.context.job import JobContext, derived
@@ -114,10 +115,7 @@ def has_rhythm(ctx: JobContext, run: AttemptFacts) -> bool:
 
 def output_interval(log: LogFacts | None) -> float | None:
     """The usual seconds between its last lines, if they are one kind of line repeated at different times."""
-    lines = [read_line(entry.raw.encode(), log.stamped) for entry in log.tail] if log else []
-    shapes = [re.sub(r"[\d.,:+-]+|\s+", "", line.text)[:40] for line in lines]
-    shape = Counter(shapes).most_common(1)[0][0] if shapes else ""
-    times = [line.at for line, own in zip(lines, shapes, strict=True) if own == shape and line.at]
+    times = _times_of_commonest(tuple(entry.raw for entry in log.tail), log.stamped) if log else ()
     if len(times) < 3 or log is None or not log.first_output_at or not log.output_at:
         return None
     span = (times[-1] - times[0]).total_seconds()
@@ -125,6 +123,14 @@ def output_interval(log: LogFacts | None) -> float | None:
         return span / (len(times) - 1)
     whole = (log.output_at - log.first_output_at).total_seconds()
     return whole / log.output if log.output > 100 and whole > 5 else None
+
+
+@lru_cache(maxsize=64)
+def _times_of_commonest(tail: tuple[str, ...], stamped: bool) -> tuple[datetime, ...]:
+    lines = [read_line(raw.encode(), stamped) for raw in tail]
+    shapes = [re.sub(r"[\d.,:+-]+|\s+", "", line.text)[:40] for line in lines]
+    shape = Counter(shapes).most_common(1)[0][0] if shapes else ""
+    return tuple(line.at for line, own in zip(lines, shapes, strict=True) if own == shape and line.at)
 
 
 def at_least(ctx: JobContext, since: datetime, until: datetime, threshold: float) -> str:

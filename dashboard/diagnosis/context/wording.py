@@ -91,8 +91,9 @@ def job_values(ctx: JobContext, pods: Sequence[str] = ()) -> dict[str, str]:
     return {key: value for key, value in values.items() if value or key == "export"}
 
 
-def _fields(template: str) -> list[str]:
-    return [field for _, field, _, _ in string.Formatter().parse(template) if field]
+@functools.lru_cache(maxsize=1024)
+def _fields(template: str) -> tuple[str, ...]:
+    return tuple(field for _, field, _, _ in string.Formatter().parse(template) if field)
 
 
 def fill_all(templates: Iterable[str], values: Mapping[str, str]) -> list[str]:

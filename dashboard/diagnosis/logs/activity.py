@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from functools import lru_cache
 from typing import Literal
 
 Activity = Literal["step", "carries-on", "other", "idle"]
@@ -39,7 +40,11 @@ _WIDTH = 300
 
 
 def activity_of(text: str) -> Activity:
-    text = text[:_WIDTH].lower()
+    return _activity_of(text[:_WIDTH].lower())
+
+
+@lru_cache(maxsize=256)  # Ranks print the same lines.
+def _activity_of(text: str) -> Activity:
     if _HEARTBEAT.search(text) or _COMMENT.search(text):
         return "idle"
     cleans_up = _CLEAN_UP.search(text) is not None

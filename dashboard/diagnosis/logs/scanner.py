@@ -17,6 +17,7 @@ from dashboard.logtext.stamps import STAMP, stamp_of
 from dashboard.model.observations import LogLines
 
 TAIL = 8
+_TAIL_WINDOW = 2048
 _WARY_LINES = 60
 _BOX_LINES = 45
 _FULL_WEIGHT = 3
@@ -163,12 +164,12 @@ class _Scan:
             self.telling.append(log.lines)
         elif in_box or (log.wary and _is_debris(line.text)):
             if in_box and log.boxed == _BOX_LINES - 1:
-                self._remember(raw, log.lines)  # An unfamiliar box: its first line is its headline.
+                self._remember([raw], log.lines)  # An unfamiliar box: its first line is its headline.
             if in_box and (help_text := complaints.follow_help(log, line, _BOX_LINES - log.boxed)):
                 self.recovery.add(help_text, "launch")
         else:
             self._ordinary(line, excused=matched is not None)
-            self._remember(raw, log.lines)
+            self._remember([raw], log.lines)
 
     def _follow_launches(self, line: Line) -> None:
         log = self.log
@@ -236,27 +237,30 @@ class _Scan:
         self.log.boxed = max(self.log.boxed - 1, 0)
         return bool(self.log.boxed) and line.app_rank is None and _weight(line.text) < _FULL_WEIGHT
 
-    def _remember(self, raw: bytes, number: int) -> None:
-        if (raw.partition(b" ")[2] if self.chunk.stamped else raw).strip():
-            self.log.tail.append(TailLine(number, raw[:500].decode(errors="ignore")))
-            del self.log.tail[:-TAIL]
+    def _remember(self, lines: list[bytes], first: int) -> None:
+        stamped, tail = self.chunk.stamped, self.log.tail
+        for number, raw in enumerate(lines, first):
+            if (raw.partition(b" ")[2] if stamped else raw).strip():
+                tail.append(TailLine(number, raw[:500].decode(errors="ignore")))
+        del tail[:-TAIL]
 
     def _output_in_bulk(self, start: int, stop: int) -> None:
         log, data = self.log, self.data
         count = data.count(b"\n", start, stop)
-        starts = [stop]
-        while len(starts) <= min(count, TAIL):
-            starts.append(max(start, data.rfind(b"\n", start, starts[-1] - 1) + 1))
+        ending = data[max(start, stop - _TAIL_WINDOW) : stop - 1].rsplit(b"\n", TAIL)
+        if len(ending) <= TAIL and stop - start > _TAIL_WINDOW:
+            ending = data[start : stop - 1].rsplit(b"\n", TAIL)
+        del ending[:-TAIL]
         log.lines += count
-        for back in range(len(starts) - 1, 0, -1):
-            self._remember(data[starts[back] : starts[back - 1] - 1], log.lines - back + 1)
+        self._remember(ending, log.lines - len(ending) + 1)
         if not log.tagged:
-            log.tagged = read_line(data[starts[1] : min(stop, starts[1] + 200)], self.chunk.stamped).rank is not None
-        first, last = self._stamp(start), self._stamp(starts[1])
+            log.tagged = read_line(ending[-1][:200], self.chunk.stamped).rank is not None
+        last_start = stop - 1 - len(ending[-1])
+        first, last = self._stamp(start), self._stamp(last_start)
         self._count_output(count, count * _FULL_WEIGHT, first, last)
         if first and last and count > 1:
             usual = (last - first).total_seconds() / count
-            self._find_pauses(start, first, starts[1], last, 16 * usual if count > 256 else 0)
+            self._find_pauses(start, first, last_start, last, 16 * usual if count > 256 else 0)
 
     def _count_output(self, count: int, weight: int, first: datetime | None, last: datetime | None) -> None:
         log = self.log

@@ -18,22 +18,20 @@ _TRUST = {"weak": 0, "fair": 1, "firm": 2, "own": 4}
 
 _FIGURES = re.compile(r"[^\s\d]*\d\S*|\W+|\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b")
 _TIMES = re.compile(r"\d[\d/-]*[T ]?\d\d:\d\d:[\d.,]+|\d+:\d\d:[\d.,]+")
+# The patterns of words are for lower-case text. With IGNORECASE they take several times as long.
 _HEARTBEAT = re.compile(
     r"heart.?beat|alive|watchdog|\bstill\b|waiting|warn|retry|health|monitor|\bping|\btick|\bidle|\butil|\bpoll"
-    r"|timed? ?out|stall|^[WE]\d{4} |^\[[WE]\d* ",
-    re.IGNORECASE,
+    r"|timed? ?out|stall|^[we]\d{4} |^\[[we]\d* "
 )
-_TROUBLE = re.compile(r"warn|wait|retry|timed? ?out|stall|last", re.IGNORECASE)
-_LONG_PHASE = re.compile(r"(?<![a-z])(?:eval|validat|testing|checkpoint|ckpt|saving|compil|autotun|inductor)", re.I)
+_TROUBLE = re.compile(r"warn|wait|retry|timed? ?out|stall|last")
+_LONG_PHASE = re.compile(r"(?<![a-z])(?:eval|validat|testing|checkpoint|ckpt|saving|compil|autotun|inductor)")
 _OTHER_WORK = re.compile(
     r"(?<![a-z])(?:eval|val(?:id|\b|_)|test(?:ing|\b)|checkpoint|ckpt|sav(?:e|ing)|compil|autotun|inductor|warm.?up"
     r"|generat|sampl(?:e|ing)\b|rollout|predict|infer|upload|download|loading|tokeniz|process(?:ed|ing)|writ(?:e|ing)"
-    r"|wrote|export(?:ing|ed)|convert|merging|shuffl|solving)",
-    re.IGNORECASE,
+    r"|wrote|export(?:ing|ed)|convert|merging|shuffl|solving)"
 )
 _PHASE_OVER = re.compile(
-    r"\b(?:saved|done|finished|completed?|took|loaded|wrote|written)\b|(?:loss|acc|accuracy|ppl)\W{1,4}\d",
-    re.IGNORECASE,
+    r"\b(?:saved|done|finished|completed?|took|loaded|wrote|written)\b|(?:loss|acc|accuracy|ppl)\W{1,4}\d"
 )
 _COUNTING = re.compile(r"\d ?(?:/| of ) ?\d+(?![\d/.]| ?[KMGT]i?B)")
 _WORDS_AT_STEP = re.compile(r"(?:step|iter|itr|update|batch|epoch)[a-z_]*[^a-z]*\d[^a-z]*([a-z]*)", re.IGNORECASE)
@@ -83,14 +81,15 @@ def fold_other_line(progress: ProgressFacts, text: str, at: datetime | None) -> 
     progress.shapes[shape] = wording
     if len(progress.shapes) > _MOST_SHAPES:
         del progress.shapes[next(iter(progress.shapes))]
-    if _HEARTBEAT.search(text):
+    words = text.lower()
+    if _HEARTBEAT.search(words):
         progress.repeats += 1
         progress.heartbeats += 1
-        progress.in_phase |= bool(_LONG_PHASE.search(text) and not _TROUBLE.search(text))
+        progress.in_phase |= bool(_LONG_PHASE.search(words) and not _TROUBLE.search(words))
         return
-    if before is None or (before != wording and (_OTHER_WORK.search(text) or _COUNTING.search(text))):
+    if before is None or (before != wording and (_OTHER_WORK.search(words) or _COUNTING.search(text))):
         _note_work(progress, at)
-        progress.in_phase = bool(progress.in_phase or _LONG_PHASE.search(text)) and not _PHASE_OVER.search(text)
+        progress.in_phase = bool(progress.in_phase or _LONG_PHASE.search(words)) and not _PHASE_OVER.search(words)
     else:
         progress.repeats += 1
 
@@ -136,7 +135,7 @@ def _count(progress: ProgressFacts, reading: Reading, quote: Quote, sampled: boo
         _take_over(counter, reading, value, quote)
         _note_work(progress, quote.at)
         progress.shapes.clear()
-        progress.in_phase = counter.trust is None and not (counter.full or _PHASE_OVER.search(quote.text))
+        progress.in_phase = counter.trust is None and not (counter.full or _PHASE_OVER.search(quote.text.lower()))
     if counter.trust is None:
         return advanced
     counter.prints_loss |= reading.loss is not None

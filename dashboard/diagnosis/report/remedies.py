@@ -4,6 +4,7 @@ import functools
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import re2
@@ -28,9 +29,18 @@ def load_remedies(table: str) -> list[Remedy]:
     return msgspec.convert(entries, list[Remedy])
 
 
+@functools.cache
+def _all_patterns(table: str) -> Any:
+    together = re2.Set.SearchSet()
+    for remedy in load_remedies(table):
+        together.Add(remedy.pattern)
+    together.Compile()
+    return together
+
+
 @functools.lru_cache(maxsize=1024)
 def _advice_for(table: str, quoted: str) -> tuple[str, ...]:
-    return tuple(remedy.advice for remedy in load_remedies(table) if re2.search(remedy.pattern, quoted))
+    return tuple(load_remedies(table)[index].advice for index in sorted(_all_patterns(table).Match(quoted) or ()))
 
 
 def remedies_for(evidence: Sequence[Evidence], values: Mapping[str, str]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Literal
 
 import msgspec
@@ -44,7 +45,7 @@ class Host(msgspec.Struct, frozen=True, gc=False):
     slots: int
 
 
-class Launch(msgspec.Struct, frozen=True):
+class Launch(msgspec.Struct, frozen=True, dict=True):
     tool: Tool
     seen: bool
     """The tool's command line stands in the manifest. If not, the rest is its implementation's defaults."""
@@ -70,7 +71,7 @@ class Launch(msgspec.Struct, frozen=True):
     """Each process is a torchrun, which starts `per_torchrun` ranks of its own."""
     per_torchrun: int | None = None
 
-    @property
+    @cached_property
     def slots(self) -> int:
         return sum(host.slots for host in self.hosts)
 

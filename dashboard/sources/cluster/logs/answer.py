@@ -95,16 +95,18 @@ class Answer:
                 await self._pass_on(self._place.give_up(), live=True)
                 await self._output.status("following")
                 continue
-            limit = patience() if held_for is None else _SEARCH_SECONDS - held_for
-            try:
-                async with asyncio.timeout(limit if show_at is None else show_at - time.monotonic()) as wait:
-                    chunk = await body.readany()
-            except TimeoutError:
-                if not wait.expired():
-                    raise
-                if held_for is None and show_at is None:
-                    await on_quiet()
-                continue
+            chunk = body.read_nowait()  # A busy log needs no timer.
+            if not chunk:
+                limit = patience() if held_for is None else _SEARCH_SECONDS - held_for
+                try:
+                    async with asyncio.timeout(limit if show_at is None else show_at - time.monotonic()) as wait:
+                        chunk = await body.readany()
+                except TimeoutError:
+                    if not wait.expired():
+                        raise
+                    if held_for is None and show_at is None:
+                        await on_quiet()
+                    continue
             if not chunk:
                 break
             stamp, busy = self._place.stamp, time.monotonic() - chunk_at < _BUSY_SECONDS
