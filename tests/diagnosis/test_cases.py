@@ -10,6 +10,8 @@ from tests.support.playback import CASES, expectation
 
 ANSWERS = {line.split()[0]: line for line in VERDICTS.read_text().splitlines()}
 
+PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
+
 
 def short(pod):
     return (
@@ -20,7 +22,8 @@ def short(pod):
 
 
 def alphanumerics(text):
-    return re.sub(r"\x1b\[[\d;]*m|\\u001b\[[\d;]*m|\\u\w{4}|\\[nrt]|[\W_]", "", text, flags=re.ASCII)
+    plain = re.sub(r"\x1b\[[\d;]*m|\\u001b\[[\d;]*m|\\u\w{4}|\\[nrt]", "", text, flags=re.ASCII)
+    return plain.encode("ascii", "ignore").translate(None, PUNCTUATION).decode()
 
 
 def text_of(path):

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from dashboard.diagnosis.tracker import Tracker
 from dashboard.model.observations import LogLines, LogStatus, ObjectChanged
 from dashboard.settings.diagnosis import DiagnosisSettings
-from tests.support.playback import Player, expectation, judged_at, observations, recorded
+from tests.support import playback
+from tests.support.playback import Player, expectation, judged_at, recorded
 
 cases = st.sampled_from(recorded())
 randoms = st.randoms(use_true_random=False)
@@ -21,6 +22,11 @@ NOISE = [
     '{"level": "info", "error": null}',
     "",
 ]
+
+
+@functools.cache
+def observations(case):
+    return tuple(playback.observations(case))
 
 
 def gist(report):
@@ -88,7 +94,7 @@ def test_where_chunks_are_cut(case, random):
 
 @given(cases, randoms)
 def test_each_kind_of_object_may_run_ahead_of_the_others(case, random):
-    items = observations(case)
+    items = list(observations(case))
     kinds = sorted({item.object.kind for item in items if isinstance(item, ObjectChanged)})
     random.shuffle(kinds)
     items.sort(key=lambda item: kinds.index(item.object.kind) if isinstance(item, ObjectChanged) else len(kinds))

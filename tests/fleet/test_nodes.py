@@ -5,9 +5,9 @@ from dashboard.model.access import UNRESTRICTED, Viewer
 from dashboard.model.report import Evidence
 from dashboard.model.units import utcnow
 from dashboard.store.results import JobFilter
-from dashboard.store.store import open_store
 from tests.fleet.runs import BUG, ECC, Run, load, simulated_fleet
 from tests.store.making import Writer, report, verdict
+from tests.support.databases import empty_store
 
 
 def suspects(store, viewer=UNRESTRICTED):
@@ -29,7 +29,7 @@ def test_a_fleet_with_one_bad_node_and_one_bad_user_flags_that_node_alone(store,
 
 @pytest.mark.parametrize(("seed", "with_bad_node"), [(1, True), (2, True), (4, False)])
 def test_other_fleets(tmp_path, seed, with_bad_node):
-    with open_store(f"sqlite:///{tmp_path}/history.db") as store:
+    with empty_store() as store:
         check_fleet(store, tmp_path, seed, with_bad_node)
 
 

@@ -3,6 +3,7 @@ import json
 from datetime import UTC, datetime
 from pathlib import Path
 
+import msgspec
 import pytest
 import yaml
 from hypothesis import given, settings
@@ -31,11 +32,11 @@ def pod(labels=WORKER_LABELS, **fields):
 
 def case_objects():
     for path in CASES.glob("*/timeline.jsonl.gz"):
-        rows = map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
+        rows = map(msgspec.json.decode, gzip.decompress(path.read_bytes()).splitlines())
         yield from (row["object"] for row in rows if "object" in row)
     for path in CASES.glob("*/snapshot/objects.*"):
         text = path.read_text()
-        for document in [json.loads(text)] if path.suffix == ".json" else yaml.safe_load_all(text):
+        for document in [json.loads(text)] if path.suffix == ".json" else yaml.load_all(text, yaml.CSafeLoader):
             yield from document.get("items", [document])
 
 

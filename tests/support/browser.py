@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 WIDE, NARROW = {"width": 1360, "height": 900}, {"width": 375, "height": 740}
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 _UNWANTED = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,"  # They load with each window, at twice the cost of our page.
+_UNWANTED += "SpareRendererForSitePerProcess,"  # One more process for each test, which it never uses.
 # Chromium heeds only the last such flag, so this repeats what matters of Playwright's.
 _UNWANTED += "AimEnabled,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,"
 _UNWANTED += "PaintHolding,PreconnectToSearch,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose"

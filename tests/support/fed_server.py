@@ -2,23 +2,31 @@
 
 import asyncio
 import contextlib
+import os
 import pickle
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from dashboard.app import Settings, serve_recording
 from dashboard.model.observations import LogLines, LogStatus, LogStream, ObjectChanged
 from dashboard.model.units import parse_time
+from dashboard.settings.access import AccessSettings
+from dashboard.settings.store import LoggingSettings
+from dashboard.settings.web import WebSettings
 from dashboard.sources.decode import decode_mapping
+from tests.support.forked import Forked
 from tests.support.server import Server, environment
 
 
 class _Piped:
+    def __init__(self, file):
+        self._file = file
+
     async def run(self, emit, known, synced):
         synced()
         pipe = asyncio.StreamReader(limit=2**30)
-        await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(pipe), sys.stdin)
+        await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(pipe), self._file)
         while line := await pipe.readline():
             for observation in pickle.loads(bytes.fromhex(line.decode())):
                 await emit(observation)
@@ -36,9 +44,13 @@ def _observations(row):
 
 
 class FedServer(Server):
+    def __init__(self, process, home, pipe):
+        super().__init__(process, home)
+        self._pipe = pipe
+
     def send(self, *observations):
-        self.process.stdin.write(pickle.dumps(observations).hex().encode() + b"\n")
-        self.process.stdin.flush()
+        self._pipe.write(pickle.dumps(observations).hex().encode() + b"\n")
+        self._pipe.flush()
 
     def tell(self, story):
         """Send what has been added to a `timelines.Story` since the last call."""
@@ -46,26 +58,22 @@ class FedServer(Server):
         story.rows.clear()
 
 
+def _serve():
+    fifo, port, root_path = sys.argv[1:]
+    web = WebSettings(port=port, root_path=root_path)
+    settings = Settings(web=web, access=AccessSettings(auth="none"), logging=LoggingSettings(log_format="json"))
+    serve_recording(_Piped(Path(fifo).open("rb")), settings, mode="live")  # noqa: SIM115
+
+
 @contextlib.contextmanager
 def feeding(port=0, root_path=""):
-    with tempfile.TemporaryDirectory() as home, Path(home, "stderr").open("w") as stderr:
-        command = [sys.executable, "-m", __name__, str(port), root_path]
-        options = {"stdin": subprocess.PIPE, "stderr": stderr, "cwd": Path(__file__).parents[2]}
-        with subprocess.Popen(command, env=environment(home), **options) as process:
-            try:
-                server = FedServer(process, Path(home))
-                yield server
-                server.stop()
-            finally:
-                process.kill()
-
-
-if __name__ == "__main__":
-    from dashboard.app import Settings, serve_recording
-    from dashboard.settings.access import AccessSettings
-    from dashboard.settings.store import LoggingSettings
-    from dashboard.settings.web import WebSettings
-
-    web = WebSettings(port=sys.argv[1], root_path=sys.argv[2])
-    settings = Settings(web=web, access=AccessSettings(auth="none"), logging=LoggingSettings(log_format="json"))
-    serve_recording(_Piped(), settings, mode="live")
+    with tempfile.TemporaryDirectory() as home:
+        (stderr := Path(home, "stderr")).touch()
+        os.mkfifo(fifo := Path(home, "observations"))
+        with (
+            Forked([fifo, port, root_path], environment(home), stderr=stderr, main=_serve) as process,
+            fifo.open("wb") as pipe,
+        ):
+            server = FedServer(process, Path(home), pipe)
+            yield server
+            server.stop()

@@ -6,13 +6,13 @@ import multiprocessing
 import os
 import sys
 
-from dashboard.cli.main import main
+from dashboard.cli.main import main as rankwatch
 
 _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload([__name__, "pytest", "kubernetes.aio.config", "tests.support.preloaded"])
 
 
-def _become_the_command(arguments, env, files):
+def _become_the_command(main, arguments, env, files):
     gc.freeze()
     os.environ.clear()
     os.environ.update(env)
@@ -25,8 +25,8 @@ def _become_the_command(arguments, env, files):
 class Forked:
     """Like a `subprocess.Popen` that prints to files. Its interpreter has started already, and ignores `PYTHON…`."""
 
-    def __init__(self, arguments, env, stdout=os.devnull, stderr=os.devnull):
-        given = [str(argument) for argument in arguments], env, (stdout, stderr)
+    def __init__(self, arguments, env, stdout=os.devnull, stderr=os.devnull, main=rankwatch):
+        given = main, [str(argument) for argument in arguments], env, (stdout, stderr)
         self._process = _SERVER.Process(target=_become_the_command, args=given)
         self._process.start()
         self.pid, self.terminate, self.kill = self._process.pid, self._process.terminate, self._process.kill
