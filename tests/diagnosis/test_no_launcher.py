@@ -37,7 +37,12 @@ def test_the_culprit_is_the_same_when_a_clock_is_wrong(case, seconds, tmp_path):
     def shifted(pod, stamp):
         return f"{parse_time(stamp) + timedelta(seconds=seconds * ('master' in pod)):%Y-%m-%dT%H:%M:%S.%f}000Z "
 
-    assert blame(rewritten(case, tmp_path, shifted)) == blame(diagnose(f"{case}/snapshot"))
+    report = rewritten(case, tmp_path, shifted)
+    if case == "torchrun-wrong-port" and abs(seconds) == 600:
+        # With no statuses to correct a clock by, these are the very logs of a pod that came late.
+        assert report.verdict.summary.startswith("By the pods' clocks")
+    else:
+        assert blame(report) == blame(diagnose(f"{case}/snapshot"))
 
 
 @pytest.mark.parametrize("name", [name for name in INPUTS if re.match("torch|pytorchjob|jobset|indexed", name)])

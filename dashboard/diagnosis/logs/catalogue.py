@@ -43,7 +43,7 @@ Topic = Literal[
     "worker-login", "worker-exec", "sshd-listens", "sshd-accepts", "key-permissions", "no-hostfile", "torchrun",
     "sockets", "rdma", "rendezvous", "launch", "launch-ended", "success", "closing",
     "traceback", "exception", "program-error", "openmpi", "hydra",
-    "ranks-finished", "relayed", "stuck", "gpu-unusable", "job-status",
+    "ranks-finished", "relayed", "stuck", "gpu-unusable", "job-status", "signalled",
 ]  # fmt: skip
 """A fact that a message shows. Rules ask for these, and never for a signature by its id."""
 

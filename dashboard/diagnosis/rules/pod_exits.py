@@ -1,6 +1,6 @@
 """With no launcher: pods that ended, and whose logs do not say why."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from dashboard.diagnosis.context.attempts import AttemptFacts
 from dashboard.diagnosis.context.errors import LogEvent, ended_by_log, last_lines, shown, tail_texts, unrecovered_errors
@@ -105,6 +105,37 @@ def _outwaited(ctx: JobContext, run: AttemptFacts) -> LogEvent | None:
         return None
     stops = (m.hit.at or m.printed_at for m in unrecovered_errors(ctx, run.whole) if m.signature.stops)
     return wait if any(at and waited_until - at > _CLOCKS_DIFFER for at in stops) else None
+
+
+def signalled_peer(ctx: JobContext, run: AttemptFacts) -> Finding | None:
+    """One pod's program caught SIGTERM and left the collectives, so every pod waits or loses a peer, itself too."""
+    errors = unrecovered_errors(ctx, run) if run.members else []
+    effect = next((m for m in errors if m.signature.cause in ("hang", "network")), None)
+    signals = [(member, m) for member in run.members for m in shown(ctx, member.log, "signalled")] if effect else []
+    if effect is None or sum(m.hit.count for _, m in signals) != 1:
+        return None
+    peer, signal = signals[0]
+    since = peer.clock(signal.hit.at)
+    if since is None or not all(_only_waited_since(ctx, member, since) for member in run.members):
+        return None
+    ranks, pods = _culprits(ctx, peer)
+    summary = f"{peer.pod.name} was sent SIGTERM from outside, and the ranks then failed in a collective."
+    evidence, advice = [signal.evidence, effect.evidence], [_WHO_STOPPED_IT]
+    return Finding(
+        "missing-peer", "killed", "likely", "rank", summary, evidence, advice, ranks, pods, since, symptom=True
+    )
+
+
+def _only_waited_since(ctx: JobContext, run: AttemptFacts, since: datetime) -> bool:
+    """Whether it had no error before that moment, and did no work between that and its first error."""
+    first = next(iter(unrecovered_errors(ctx, run)), None)
+    if first is None:
+        return (run.heard_at or since) - since < _CLOCKS_DIFFER
+    failed_at, printed_at = run.clock(first.hit.at), run.clock(first.hit.output_at) or since
+    if failed_at is None or failed_at <= since:
+        return False
+    # A progress bar's line is stamped only when the error ends it.
+    return printed_at - since < _CLOCKS_DIFFER or failed_at - printed_at < timedelta(seconds=1)
 
 
 def unexplained_group(ctx: JobContext, run: AttemptFacts) -> Finding | None:

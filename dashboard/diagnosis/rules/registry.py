@@ -24,7 +24,7 @@ from dashboard.diagnosis.rules.launcher import launcher_died, unexplained
 from dashboard.diagnosis.rules.launching import mesh_in_the_way
 from dashboard.diagnosis.rules.locality import ran_on_launcher
 from dashboard.diagnosis.rules.logged_errors import logged_errors, recovered_error
-from dashboard.diagnosis.rules.pod_exits import missing_peer, unexplained_group, wordless_exit
+from dashboard.diagnosis.rules.pod_exits import missing_peer, signalled_peer, unexplained_group, wordless_exit
 from dashboard.diagnosis.rules.process_exits import closing_complaint, process_exit
 from dashboard.diagnosis.rules.queues import (
     evicted_during,
@@ -49,7 +49,8 @@ LOG_READERS: list[Callable[[JobContext, AttemptFacts], Result]] = [
 
 ATTEMPT_RULES: list[Callable[[JobContext, AttemptFacts], Result]] = [
     disrupted_attempt, evicted_during, failed_rendezvous, gpu_reports, launch_script, launcher_died,
-    mesh_in_the_way, missing_peer, ran_on_launcher, silent_hang, stopped_rank, unexplained, unexplained_group,
+    mesh_in_the_way, missing_peer, ran_on_launcher, signalled_peer, silent_hang, stopped_rank, unexplained,
+    unexplained_group,
 ]  # fmt: skip
 
 JOB_RULES: list[tuple[Callable[[JobContext], Result], set[Stage]]] = [

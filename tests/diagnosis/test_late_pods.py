@@ -1,0 +1,64 @@
+"""A pod that came late, or was sent SIGTERM, is blamed only when the logs show the order of events."""
+
+from datetime import timedelta
+
+import pytest
+
+from dashboard.model.units import parse_time
+from tests.support.cases import loaded
+from tests.support.playback import CASES
+
+SIGNALLED = "torch-lightning-pod-signalled"
+
+
+def verdict_on(case, folder, change):
+    """`change` is given each pod's name and lines."""
+    for log in (CASES / case / "snapshot").glob("*.log"):
+        (folder / log.name).write_bytes("\n".join(change(log.stem, log.read_bytes().decode().split("\n"))).encode())
+    return loaded(f"{case}/snapshot", folder)().verdict
+
+
+def moved(line, seconds):
+    stamp, text = line.split(" ", 1)
+    return f"{parse_time(stamp) + timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%S.%f}000Z {text}"
+
+
+@pytest.mark.parametrize("case", ["torch-late-node", "torch-late-node-name-gone", "torch-store-port-unreachable"])
+def test_without_timestamps_a_late_pod_and_a_blocked_one_are_both_told(case, tmp_path):
+    verdict = verdict_on(case, tmp_path, lambda pod, lines: [line.partition(" ")[2] for line in lines])
+    assert (verdict.confidence, verdict.culprit_pods) == ("possible", [])
+    assert "came late" in verdict.summary
+
+
+def test_the_last_try_of_a_blocked_pod_is_not_taken_for_its_first(tmp_path):
+    def tail(pod, lines):
+        tries = [index for index, line in enumerate(lines) if "[c10d] The client socket has timed out" in line]
+        return [moved(line, 20) for line in lines[tries[-1] :] if line] if tries else lines
+
+    verdict = verdict_on("torch-store-port-unreachable", tmp_path, tail)
+    assert (verdict.cause, verdict.culprit_pods) == ("network", [])
+
+
+def with_signal(pod_with_it, seconds, more=()):
+    def change(pod, lines):
+        kept = [line for line in lines if line and "Received SIGTERM" not in line]
+        signal = next(line for line in (CASES / SIGNALLED / "snapshot/job-worker-1.log").open() if "SIGTERM" in line)
+        added = [moved(signal.rstrip(), each) for each in seconds] if pod in pod_with_it else []
+        added += [moved(signal.split()[0] + f" step {n} loss 0.5", n) for n in more] if pod == "job-worker-0" else []
+        return sorted([*kept, *added], key=lambda line: line.split()[0])
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        pytest.param(with_signal(["job-worker-1"], [0]), "killed", id="as recorded"),
+        pytest.param(with_signal(["job-worker-1"], [45]), "hang", id="clean-up after the failure"),
+        pytest.param(with_signal(["job-worker-1"], [-10, 0]), "hang", id="a data loader at each epoch's end"),
+        pytest.param(with_signal(["job-worker-0", "job-worker-1"], [0]), "hang", id="several pods"),
+        pytest.param(with_signal(["job-worker-1"], [-35], range(-30, 10)), "hang", id="the job worked on"),
+    ],
+)
+def test_sigterm_is_the_cause_only_if_it_came_once_and_ended_the_work(change, cause, tmp_path):
+    assert verdict_on(SIGNALLED, tmp_path, change).cause == cause
