@@ -1,12 +1,13 @@
 """A pod that came late, or was sent SIGTERM, is blamed only when the logs show the order of events."""
 
 from datetime import timedelta
+from itertools import groupby
 
 import pytest
 
 from dashboard.model.units import parse_time
 from tests.support.cases import loaded
-from tests.support.playback import CASES
+from tests.support.playback import CASES, play
 
 SIGNALLED = "torch-lightning-pod-signalled"
 
@@ -37,6 +38,22 @@ def test_the_last_try_of_a_blocked_pod_is_not_taken_for_its_first(tmp_path):
 
     verdict = verdict_on("torch-store-port-unreachable", tmp_path, tail)
     assert (verdict.cause, verdict.culprit_pods) == ("network", [])
+
+
+@pytest.mark.parametrize(
+    ("case", "causes"),
+    [
+        ("indexed-job-late-pod", [None, "launch-error"]),
+        ("indexed-job-late-script", [None, "launch-error"]),
+        ("indexed-job-late-host", [None, "launch-error"]),
+        ("indexed-job-port-unreachable", [None, "network"]),
+        ("indexed-job-port-unreachable-crashloop", [None, "network"]),
+        ("indexed-job-late-pod-recovers", [None, "launch-error", None]),
+    ],
+)
+def test_the_verdict_neither_lapses_nor_changes_as_the_pods_give_up_one_by_one(case, causes):
+    reports = play(case).reports
+    assert [cause for cause, _ in groupby(r.verdict and r.verdict.cause for r in reports)] == causes
 
 
 def with_signal(pod_with_it, seconds, more=()):

@@ -74,7 +74,8 @@ def _generation(pod: PodFacts) -> int:
 
 def _lived_on(run: AttemptFacts, moment: datetime | None) -> bool:
     end = run.stopped_at or run.ended_at
-    return not (run.over or run.stopped_at) or bool(end and moment and end > moment + _OUTLIVED)
+    margin = timedelta() if run.succeeded else _OUTLIVED
+    return not (run.over or run.stopped_at) or bool(end and moment and end > moment + margin)
 
 
 def _group(

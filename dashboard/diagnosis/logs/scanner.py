@@ -41,6 +41,7 @@ _DEBRIS = re.compile(
     | CUDA\skernel\serrors | For\sdebugging\sconsider | Compile\swith\s` | Hint: | Backtrace\sfor | Image\s+PC\s
     | \S+\s+[0-9A-F]{16}\s | /\S+\(\S*\)\s?\[0x | (Current\sthread|Thread)\s0x | Extension\smodules: | Root\sCause
     | Failures: | \S+\sFAILED$ | Search\sfor\s`cuda | \d+\stotal\sprocess | This\stypically\srefers | Please\ssee\sthe
+    | <omitting\spython\sframes>
     """,
     re.VERBOSE,
 )

@@ -2,28 +2,20 @@
 
 import re
 
-from msgspec.structs import replace
-
 from dashboard.diagnosis.context.attempts import AttemptFacts
 from dashboard.diagnosis.context.errors import LogEvent, ended_by_log, unrecovered_errors
 from dashboard.diagnosis.context.groups import has_stepped
 from dashboard.diagnosis.context.job import JobContext
-from dashboard.diagnosis.context.store_waits import store_wait
 from dashboard.diagnosis.evidence import cite_spec
 from dashboard.diagnosis.phrases import counted, gist, listed
 from dashboard.diagnosis.rules.finding import Details, Finding
+from dashboard.diagnosis.rules.late_pods import START_TOGETHER, unless_late
 from dashboard.diagnosis.runtimes.launch import short_host
 from dashboard.model.access import from_log
 from dashboard.model.report import Cause, Confidence
-from dashboard.model.units import format_duration
 
 _LOOPBACK = ("localhost", "127.0.0.1", "0.0.0.0")
 _ENDPOINT_ADVICE = "Point `--rdzv-endpoint` or MASTER_ADDR at the first pod, by its name in the job's headless Service."
-_LATE = (
-    "If some pods start much later than others, use a gang scheduler, or raise the time-out "
-    "(torchrun's `--rdzv-conf`, or `timeout` in `init_process_group`)."
-)
-_COMPARE_TIMES = "Compare when the pods started, and when each gave up (`kubectl logs --timestamps`)."
 
 
 def failed_rendezvous(ctx: JobContext, run: AttemptFacts) -> Finding | None:
@@ -50,14 +42,27 @@ def failed_rendezvous(ctx: JobContext, run: AttemptFacts) -> Finding | None:
         )
     if not said:
         return None
+    said = _without_passing_dns(said)
     first = {m.signature.cause: m for m in reversed(said) if not m.signature.generic}
     if "network" in first and not first["network"].signature.weak and first["network"].signature.role == "cause":
         return None  # Such as a port in use, which is an error of its own.
     if "dns" in first or ("network" in first and gave_up):
         cause: Cause = "dns" if "dns" in first else "network"
         unreachable = _unreachable(ctx, run, first[cause], cause, [m for m in said if m.signature.cause == cause])
-        return _unless_late(ctx, run, unreachable, said)
+        failures = [m for m in said if m.signature.cause in ("dns", "network") and not m.signature.generic]
+        if found := unless_late(ctx, run, unreachable, failures):
+            return found
     return _not_joined(ctx, run, first["hang"], said) if "hang" in first else None
+
+
+def _without_passing_dns(said: list[LogEvent]) -> list[LogEvent]:
+    """A pod's name is missing before it is Ready and after it has ended. What counts is why the first try timed out."""
+    timeouts = {m.log.stream.key: m.hit for m in reversed(said) if m.signature.cause == "network" and m.hit.at}
+    first_tries = {log: hit.line for log, hit in timeouts.items() if hit.captures.keys() & {"waited_s", "waited_ms"}}
+    for m in said:
+        if "timed_out" in m.hit.captures and m.hit.line < first_tries.get(m.log.stream.key, 0):
+            del first_tries[m.log.stream.key]
+    return [m for m in said if m.signature.cause != "dns" or m.log.stream.key not in first_tries]
 
 
 def _have_met(ctx: JobContext, run: AttemptFacts) -> bool:
@@ -127,54 +132,26 @@ def _unreachable(ctx: JobContext, run: AttemptFacts, first: LogEvent, cause: Cau
     )
 
 
-def _unless_late(ctx: JobContext, run: AttemptFacts, unreachable: Finding, said: list[LogEvent]) -> Finding:
-    """A host that has gone, or has yet to come, cannot be reached and has no name, though the network is well."""
-    failures = [m for m in said if m.signature.cause in ("dns", "network") and not m.signature.generic]
-    logs = {m.log.stream.key for m in failures}
-    named = ctx.pod_on(short_host(failures[0].hit.captures.get("name", "")))
-    hosts = [m for m in run.members if m.stream not in logs and (named is None or m.pod is named)]
-    if not hosts:
-        return unreachable
-    host, clients = store_wait(ctx, hosts[0]), [store_wait(ctx, m) for m in run.members if m.stream in logs]
-    pods, host_pod = sorted(client.member.pod.name for client in clients), host.member.pod.name
-    clients_late, host_late = [one.lateness(host) for one in clients], [host.lateness(one) for one in clients]
-    timed_out = any(m.signature.cause in ("hang", "launch-error") for m in host.said)
-    evidence = [*(m.evidence for m in host.said[:1]), *unreachable.evidence]
-    if timed_out and (delay := _least_delay(clients_late)):
-        late, summary = pods, f"{listed(pods)} came to the rendezvous {delay} after {host_pod} had given up waiting."
-    elif delay := _least_delay(host_late):
-        late, summary = [host_pod], f"{host_pod} opened the rendezvous {delay} after {listed(pods)} had given up on it."
-    elif timed_out and all(None in pair for pair in zip(clients_late, host_late, strict=True)):
-        doubt = f"Or a pod came late: {host_pod} timed out too, and nothing shows that they waited at the same time."
-        summary, advice = f"{unreachable.summary} {doubt}", [*unreachable.advice, _COMPARE_TIMES]
-        return replace(unreachable, confidence="possible", summary=summary, evidence=evidence, advice=advice)
-    else:
-        return unreachable
-    advice = [f"Find what held up {listed(late)}: scheduling, an image pull, or work before the program joins.", _LATE]
-    found = replace(unreachable, cause="launch-error", confidence="likely", heals=False)
-    return replace(found, summary=f"By the pods' clocks, {summary}", evidence=evidence, advice=advice, pods=late)
-
-
-def _least_delay(seconds: list[float | None]) -> str:
-    """Empty unless every one is known to be a delay."""
-    least = min(each or 0 for each in seconds)
-    return f"at least {format_duration(least)}" if least >= 1 else ""
-
-
 def _not_joined(ctx: JobContext, run: AttemptFacts, timeout: LogEvent, said: list[LogEvent]) -> Finding:
     present = {member.pod.host for member in run.members}
     absent = [] if ctx.job.elastic else [host for host in ctx.job.hosts if host not in present]
     waiting = {m.log.stream.pod for m in said}
     quiet = [m.pod.name for m in run.members if m.log and m.log.lines and m.pod.name not in waiting]
-    late = [ctx.pod_name(host) or host for host in absent] or (quiet if len(quiet) == 1 < len(waiting) else [])
+    since = next(m.clock(timeout.hit.at) for m in run.members if m.log is timeout.log)
+    late = [ctx.pod_name(host) or host for host in absent]
+    why = "never ran"
+    if not late:
+        late = [m.pod.name for m in run.members if m.phase and not m.restart and m.began_after(since)]
+        why = "started only after that"
+    if not late and len(quiet) == 1 < len(waiting):
+        late, why = quiet, "is the only pod that does not report the wait"
     summary = "Not every node joined the rendezvous before its time-out."
     if late:
-        summary += f" {listed(late)} {'never ran' if absent else 'is the only pod that does not report the wait'}."
+        summary += f" {listed(late)} {why}."
     advice = [
         "Check that every pod runs and gets as far as torchrun, and that `--nnodes` or WORLD_SIZE matches.",
-        _LATE,
+        START_TOGETHER,
     ]
-    since = run.clock(timeout.hit.at)
     return Finding(
         "rendezvous",
         "launch-error",

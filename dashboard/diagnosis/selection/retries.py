@@ -101,7 +101,8 @@ def active_finding(ctx: JobContext, findings: Findings) -> Finding | None:
         if ctx.job.elastic and finding.symptom and any(member.restarted for member in run.members):
             continue  # It lost a peer and went on, as it is meant to.
         if _is_aftermath(run, finding):
-            fallback = fallback or (run, finding)
+            if fallback is None or _tells_why_unmet(finding, fallback[1]):
+                fallback = run, finding
             continue
         if fallback and not _is_aftermath(*fallback) and not _same_story(fallback, run, finding):
             break
@@ -118,6 +119,11 @@ def _replaced(ctx: JobContext, run: AttemptFacts) -> bool:
 def _is_aftermath(run: AttemptFacts, finding: Finding) -> bool:
     """Pods restart one by one after a failure, and the first ones back fail again for want of the others."""
     return bool(run.members) and (finding.symptom or finding.rule in ("rendezvous", "silence")) and not got_going(run)
+
+
+def _tells_why_unmet(earlier: Finding, later: Finding) -> bool:
+    """Back-offs put the pods out of step, so that later attempts only time out."""
+    return earlier.rule == later.rule == "rendezvous" and later.symptom and not (later.pods or earlier.symptom)
 
 
 def _incomplete(ctx: JobContext, run: AttemptFacts, finding: Finding) -> bool:
@@ -142,6 +148,9 @@ def _clears(ctx: JobContext, retry: AttemptFacts, run: AttemptFacts, finding: Fi
         return False  # Its own finding is still to come.
     if retry.members and _waits_for_peers(ctx, retry):
         return False
+    if finding.rule == "rendezvous" and not (retry.heard_at or has_stepped(ctx.facts, retry)):
+        # Pods wait for each other in silence, so silence shows nothing until it has outlasted the time-out.
+        return _has_lived(ctx, retry, hold_seconds(lifetime(ctx, run))) and launched(ctx, retry)
     if retry.members and _never_joined(finding) and finding.symptom:
         return launched(ctx, retry)
     if retry.members and finding.family == "rank" and not _has_worked_longer(ctx, retry, run):
