@@ -48,12 +48,28 @@ def test_the_last_try_of_a_blocked_pod_is_not_taken_for_its_first(tmp_path):
         ("indexed-job-late-host", [None, "launch-error"]),
         ("indexed-job-port-unreachable", [None, "network"]),
         ("indexed-job-port-unreachable-crashloop", [None, "network"]),
+        ("indexed-job-late-host-recovers", [None]),
         ("indexed-job-late-pod-recovers", [None, "launch-error", None]),
     ],
 )
 def test_the_verdict_neither_lapses_nor_changes_as_the_pods_give_up_one_by_one(case, causes):
     reports = play(case).reports
     assert [cause for cause, _ in groupby(r.verdict and r.verdict.cause for r in reports)] == causes
+
+
+def test_a_host_that_runs_and_says_nothing_may_not_have_opened_its_store():
+    verdicts = [report.verdict for report in play("indexed-job-late-host-script").reports if report.verdict]
+    told = [key for key, _ in groupby((verdict.cause, verdict.confidence) for verdict in verdicts)]
+    assert told == [("network", "possible"), ("launch-error", "likely")]
+
+
+def test_a_name_that_was_missing_only_at_first_is_not_the_cause(tmp_path):
+    def with_early_lookup(pod, lines):
+        missing = (CASES / "torch-late-node-name-gone/snapshot/job-worker-1.log").read_text().partition("\n")[0]
+        early = moved(f"{lines[0].split()[0]} {missing.partition(' ')[2]}", -10)
+        return [early, *lines] if pod == "job-worker-1" else lines
+
+    assert verdict_on("torch-store-port-unreachable", tmp_path, with_early_lookup).cause == "network"
 
 
 def with_signal(pod_with_it, seconds, more=()):

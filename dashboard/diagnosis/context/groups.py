@@ -152,8 +152,21 @@ def _restarts(group: AttemptFacts) -> list[datetime]:
 
 def has_stepped(facts: JobFacts, group: AttemptFacts) -> bool:
     """Whether some pod prints steps, which no rank takes before all have met."""
-    streams = (member.stream for member in group.members if member.log and not member.carried_over)
-    return any((steps := facts.progress.get(stream)) and steps.series for stream in streams)
+    return any(_stepped_in(facts, group, member) for member in group.members if member.log)
+
+
+def _stepped_in(facts: JobFacts, group: AttemptFacts, member: AttemptFacts) -> bool:
+    """A pod that waits while others restart is in several attempts. Its steps belong to the one in which they began."""
+    steps = facts.progress.get(member.stream)
+    if not (steps and steps.series):
+        return False
+    first_at = member.clock(steps.counter.first.at) if steps.counter else None
+    if first_at is None or group.started_at is None:
+        return not member.carried_over
+    ends = (run.ended_at for run in group.members if run.failed and run.ended_at) if group.failed else ()
+    if not member.failed and any(first_at > end + _LAST_LINES for end in ends):
+        return False
+    return not member.carried_over or first_at > group.started_at
 
 
 def restarted_after(log: LogFacts) -> int:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from dashboard.diagnosis.context.attempts import AttemptFacts
-from dashboard.diagnosis.context.errors import LogEvent
+from dashboard.diagnosis.context.errors import LogEvent, shown
 from dashboard.diagnosis.context.job import JobContext
 from dashboard.diagnosis.context.store_waits import StoreWait, store_wait
 from dashboard.diagnosis.phrases import listed
@@ -36,18 +36,28 @@ def unless_late(ctx: JobContext, run: AttemptFacts, unreachable: Finding, failur
         late, summary = [host], f"{host_pod} opened the rendezvous {delay} after {listed(pods)} had given up on it."
     elif timed_out and all(_misses_name_only_since(host, client) for client in clients):
         return None
-    elif not timed_out or any(_overlap(host, client) for client in clients):
-        return unreachable
-    else:
+    elif timed_out and not any(_overlap(host, client) for client in clients):
         doubt = f"Or a pod came late: {host_pod} timed out too, and nothing shows that they waited at the same time."
-        found = replace(unreachable, confidence="possible", heals=False, evidence=evidence)
-        return replace(found, summary=f"{found.summary} {doubt}", advice=[*found.advice, _COMPARE_TIMES])
+        return _in_doubt(replace(unreachable, heals=False, evidence=evidence), doubt, _COMPARE_TIMES)
+    elif unreachable.cause == "network" and _may_not_be_there_yet(ctx, host):
+        doubt = f"Or {host_pod} has yet to open the rendezvous: it runs, and has not reported a wait."
+        return _in_doubt(unreachable, doubt, f"See whether {host_pod} has got as far as torch's start-up.")
+    else:
+        return unreachable
     if any(wait.member.restart for wait in late):
         return None if timed_out else unreachable  # It was held up by its own back-off.
     names = sorted(wait.member.pod.name for wait in late)
     advice = f"Find what held up {listed(names)}: scheduling, an image pull, or work before the program joins."
     found = replace(unreachable, cause="launch-error", confidence="likely", heals=False, evidence=evidence, pods=names)
     return replace(found, summary=f"By the pods' clocks, {summary}", advice=[advice, START_TOGETHER])
+
+
+def _in_doubt(found: Finding, doubt: str, advice: str) -> Finding:
+    return replace(found, confidence="possible", summary=f"{found.summary} {doubt}", advice=[advice, *found.advice])
+
+
+def _may_not_be_there_yet(ctx: JobContext, host: StoreWait) -> bool:
+    return host.member.alive and not (host.said or shown(ctx, host.member.log, "launch"))
 
 
 def _least_delay(seconds: list[float | None]) -> str:

@@ -1,6 +1,7 @@
 """With no launcher: a group whose nodes never all met, from what every pod's log and command say."""
 
 import re
+from datetime import timedelta
 
 from dashboard.diagnosis.context.attempts import AttemptFacts
 from dashboard.diagnosis.context.errors import LogEvent, ended_by_log, unrecovered_errors
@@ -15,6 +16,8 @@ from dashboard.model.access import from_log
 from dashboard.model.report import Cause, Confidence
 
 _LOOPBACK = ("localhost", "127.0.0.1", "0.0.0.0")
+_STATES_WAIT = {"waited_s", "waited_ms"}
+_LOOKUP_INTERVAL = timedelta(seconds=2)
 _ENDPOINT_ADVICE = "Point `--rdzv-endpoint` or MASTER_ADDR at the first pod, by its name in the job's headless Service."
 
 
@@ -42,7 +45,7 @@ def failed_rendezvous(ctx: JobContext, run: AttemptFacts) -> Finding | None:
         )
     if not said:
         return None
-    said = _without_passing_dns(said)
+    said = _without_passing_dns(ctx, said)
     first = {m.signature.cause: m for m in reversed(said) if not m.signature.generic}
     if "network" in first and not first["network"].signature.weak and first["network"].signature.role == "cause":
         return None  # Such as a port in use, which is an error of its own.
@@ -55,12 +58,18 @@ def failed_rendezvous(ctx: JobContext, run: AttemptFacts) -> Finding | None:
     return _not_joined(ctx, run, first["hang"], said) if "hang" in first else None
 
 
-def _without_passing_dns(said: list[LogEvent]) -> list[LogEvent]:
+def _without_passing_dns(ctx: JobContext, said: list[LogEvent]) -> list[LogEvent]:
     """A pod's name is missing before it is Ready and after it has ended. What counts is why the first try timed out."""
-    timeouts = {m.log.stream.key: m.hit for m in reversed(said) if m.signature.cause == "network" and m.hit.at}
-    first_tries = {log: hit.line for log, hit in timeouts.items() if hit.captures.keys() & {"waited_s", "waited_ms"}}
+    timeouts = (m for m in reversed(said) if m.signature.cause == "network" and not m.signature.generic)
+    first_tries = {m.log.stream.key: m.hit.at for m in timeouts if m.hit.at and _STATES_WAIT & m.hit.captures.keys()}
     for m in said:
-        if "timed_out" in m.hit.captures and m.hit.line < first_tries.get(m.log.stream.key, 0):
+        timed_out_at = first_tries.get(m.log.stream.key)
+        if m.signature.cause != "dns" or timed_out_at is None:
+            continue
+        named = ctx.pod_on(short_host(m.hit.captures.get("name", "")))
+        if named and named.name == m.log.stream.pod:
+            return said  # A c10d host that cannot resolve its own name opens no store, and waits for one itself.
+        if "timed_out" in m.hit.captures and m.hit.at and abs(timed_out_at - m.hit.at) <= _LOOKUP_INTERVAL:
             del first_tries[m.log.stream.key]
     return [m for m in said if m.signature.cause != "dns" or m.log.stream.key not in first_tries]
 

@@ -57,6 +57,8 @@ def launched(ctx: JobContext, run: AttemptFacts, failed_launch: AttemptFacts | N
     stuck = decide(ctx, run).logged
     if stuck and (stuck.heals or (stuck.family == "launch" and ended_by_log(ctx, run))):
         return False
+    if has_stepped(ctx.facts, run):
+        return True
     banner = failed_launch.log.output if failed_launch and failed_launch.log else 0
     return bool(run.log and run.log.output > banner) or (
         run.phase is not None and _has_lived(ctx, run, _LAUNCH_SECONDS)
@@ -75,7 +77,8 @@ def _waits_for_peers(ctx: JobContext, run: AttemptFacts) -> bool:
         worked = got_going(run) or any(has_stepped(ctx.facts, other) for other in earlier)
         first_to_meet = all(_never_joined(decide(ctx, other).logged) for other in earlier)
         return not (has_stepped(ctx.facts, run) or (worked and first_to_meet))
-    return old and not (run.heard_at and run.started_at and run.heard_at > run.started_at + timedelta(seconds=10))
+    heard_since = run.heard_at and run.started_at and run.heard_at > run.started_at + timedelta(seconds=10)
+    return old and not (heard_since or has_stepped(ctx.facts, run))
 
 
 def _never_joined(finding: Finding | None) -> bool:
