@@ -48,6 +48,7 @@ def test_the_last_try_of_a_blocked_pod_is_not_taken_for_its_first(tmp_path):
         ("indexed-job-late-host", [None, "launch-error"]),
         ("indexed-job-port-unreachable", [None, "network"]),
         ("indexed-job-port-unreachable-crashloop", [None, "network"]),
+        ("indexed-job-late-host-published", [None, "launch-error"]),
         ("indexed-job-late-host-recovers", [None]),
         ("indexed-job-late-pod-recovers", [None, "launch-error", None]),
     ],

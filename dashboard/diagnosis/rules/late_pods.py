@@ -23,6 +23,8 @@ def unless_late(ctx: JobContext, run: AttemptFacts, unreachable: Finding, failur
     logs = {m.log.stream.key for m in failures}
     named = ctx.pod_on(short_host(failures[0].hit.captures.get("name", "")))
     hosts = [m for m in run.members if m.stream not in logs and (named is None or m.pod is named)]
+    if unreachable.cause == "network" and named and not (named.runs or named.pod.sketch or hosts):
+        return _came_late(unreachable, [named.name], f"{named.name}, which hosts the rendezvous, has not started.")
     if not hosts:
         return unreachable
     host, clients = store_wait(ctx, hosts[0]), [store_wait(ctx, m) for m in run.members if m.stream in logs]
@@ -47,9 +49,13 @@ def unless_late(ctx: JobContext, run: AttemptFacts, unreachable: Finding, failur
     if any(wait.member.restart for wait in late):
         return None if timed_out else unreachable  # It was held up by its own back-off.
     names = sorted(wait.member.pod.name for wait in late)
-    advice = f"Find what held up {listed(names)}: scheduling, an image pull, or work before the program joins."
-    found = replace(unreachable, cause="launch-error", confidence="likely", heals=False, evidence=evidence, pods=names)
-    return replace(found, summary=f"By the pods' clocks, {summary}", advice=[advice, START_TOGETHER])
+    return _came_late(replace(unreachable, evidence=evidence), names, f"By the pods' clocks, {summary}")
+
+
+def _came_late(unreachable: Finding, pods: list[str], summary: str) -> Finding:
+    advice = f"Find what held up {listed(pods)}: scheduling, an image pull, or work before the program joins."
+    found = replace(unreachable, cause="launch-error", confidence="likely", heals=False, pods=pods)
+    return replace(found, summary=summary, advice=[advice, START_TOGETHER])
 
 
 def _in_doubt(found: Finding, doubt: str, advice: str) -> Finding:
