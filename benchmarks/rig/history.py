@@ -28,7 +28,7 @@ def _pattern(case: str) -> bytes:
     return msgspec.json.encode(report | {"state": state}).replace(report["name"].encode(), b"@NAME@")
 
 
-def write_history(database: Path, jobs: int) -> None:
+def write_history(url: str, jobs: int) -> None:
     """They are called past-0, past-1 and so on. Every third one failed."""
     patterns, began = [_pattern(case) for case in _ENDINGS], utcnow() - _SPAN - _LIFETIME
 
@@ -44,7 +44,7 @@ def write_history(database: Path, jobs: int) -> None:
             deleted_at=created + _LIFETIME,
         )
 
-    with open_store(f"sqlite:///{database}") as store:
+    with open_store(url) as store:
         writer = Writer(store)
         for first in range(0, jobs, _BATCH):
             writer.reports(*map(report, range(first, min(first + _BATCH, jobs))), now=utcnow(), closed=True)

@@ -3,7 +3,6 @@
 import asyncio
 import tempfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from benchmarks.figures import Figure, Pair, check, p95
 from benchmarks.rig.browsers import keep_open
@@ -13,6 +12,7 @@ from benchmarks.rig.printing import Launcher, printed, printing
 from benchmarks.rig.processes import Server, serving
 from benchmarks.rig.releases import THIS
 from benchmarks.rig.run import Run
+from tests.support.postgres import Postgres
 
 _TARGET = "p95 150 ms"
 
@@ -20,12 +20,30 @@ _TARGET = "p95 150 ms"
 def history(run: Run) -> Iterator[Figure]:
     fleet, stored = run.fleet, run.scaled(100_000)
     with tempfile.TemporaryDirectory(prefix="rankwatch-benchmark-") as folder:
-        write_history(database := Path(folder, "history.db"), stored)
+        write_history(database := f"sqlite:///{folder}/history.db", stored)
         training = fleet.start(shapes("wide", 1, run.scaled(512))) + fleet.start(shapes("train", 20, 8))
         with serving(THIS, "--kubeconfig", fleet.kubeconfig, "--database", database) as server:
             server.await_lines(printed(training))
             yield from _lists(server, stored)
             yield _open_pages(server, training, seconds=30)
+    yield from _signed_in(run, fleet.new_logs(training), stored)
+
+
+def _signed_in(run: Run, training: Sequence[Launcher], stored: int) -> Iterator[Figure]:
+    with Postgres() as database:
+        flags = ["--kubeconfig", run.fleet.kubeconfig, "--database", database.url, "--auth", "token"]
+        # The store learns the namespaces first. Jobs older than those would else be hidden, as an earlier owner's.
+        with serving(THIS, *flags) as server:
+            server.sign_in(run.fleet.admin_token)
+            server.await_lines(printed(training))
+            server.stop()
+        write_history(database.url, stored)
+        with serving(THIS, *flags) as server:
+            server.sign_in(run.fleet.reader_token())
+            yield _time(server, "That history on PostgreSQL, with sign-in: job list", "/", "wide-0")
+            yield _time(server, "The same: its API", "/api/v1/jobs", "wide-0")
+            yield _time(server, "The same: search for one old job", "/?q=past-2-worker", "/past-2?")
+            yield _time(server, "The same: a job's page", training[-1].job.page, training[-1].job.name)
 
 
 def _time(server: Server, work: str, path: str, must_show: str) -> Figure:

@@ -1,6 +1,7 @@
 """The few statements that SQLite and PostgreSQL spell differently, and limits that they share."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from operator import eq
 from typing import Any, ParamSpec, TypeVar, cast
 
 from sqlalchemy import (
@@ -131,6 +132,21 @@ def each_value(column: SQLColumnExpression[str]) -> CTE:
     found = select(func.min(column).label("value")).cte(recursive=True)
     following = select(func.min(column)).where(column > found.c.value).scalar_subquery()
     return found.union_all(select(following).where(found.c.value.is_not(None)))
+
+
+def each_combination(key: SQLColumnExpression[str], *columns: SQLColumnExpression[str]) -> AnySelect:
+    """The distinct values of the columns of an index, in a table with this key. It skips from each to the next."""
+    ordered = select(key).order_by(*columns).limit(1).correlate(None)
+    found = select(ordered.scalar_subquery().label("key")).cte(recursive=True)
+    rows = select(key.label("key"), *columns).subquery()
+    last = list(rows.c)[1:]
+    # One search for each column, the last first: SQLite would walk through the equal rows of a comparison of tuples.
+    following = (
+        ordered.where(*map(eq, columns[:place], last), columns[place] > last[place]).correlate(rows).scalar_subquery()
+        for place in reversed(range(len(columns)))
+    )
+    found = found.union_all(select(func.coalesce(*following)).join_from(found, rows, rows.c.key == found.c.key))
+    return select(*columns).where(key == found.c.key)
 
 
 def contains_any_case(connection: Connection, text: SQLColumnExpression[str], needle: str) -> ColumnElement[bool]:

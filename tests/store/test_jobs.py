@@ -26,6 +26,17 @@ def test_what_needs_attention_comes_first_and_deleted_jobs_last(store, writer):
     assert listed(store) == ["hangs", "stuck", "failed", "waits", "young", "old", "done", "gone"]
 
 
+def test_every_kind_of_every_namespace_is_listed_for_the_rights(store, writer):
+    assert store.jobs.kinds() == set()
+    versions = [("batch/v1", "Job"), ("batch.volcano.sh/v1alpha1", "Job"), ("kubeflow.org/v1", "MPIJob")]
+    versions += [("kubeflow.org/v1", "PyTorchJob"), ("kubeflow.org/v2beta1", "MPIJob"), ("", "")]
+    stored = [("", *versions[5]), *(("a", *each) for each in versions), ("a-b", *versions[3]), ("ab", *versions[0])]
+    writer.reports(
+        *(report(f"job-{n}", namespace=ns, api_version=v, kind=kind) for n, (ns, v, kind) in enumerate(stored * 3))
+    )
+    assert store.jobs.kinds() == {KindInNamespace(ns, v.rpartition("/")[0], kind) for ns, v, kind in stored}
+
+
 def test_pages_hold_each_job_once_while_new_ones_arrive(store, writer):
     writer.reports(*(report(f"job-{n}", created_at=at(n // 3)) for n in range(25)))
     seen, cursor = [], None

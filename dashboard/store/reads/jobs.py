@@ -29,7 +29,7 @@ from dashboard.store.reads.findings import FindingsCache
 from dashboard.store.reads.progress import with_progress
 from dashboard.store.reads.visibility import find_job, logs_visible, per_viewer, rights_in, visible
 from dashboard.store.results import JobFilter, JobPage
-from dashboard.store.sql import UID, AnyRow, AnySelect, each_value, unindexed
+from dashboard.store.sql import UID, AnyRow, AnySelect, each_combination, each_value, unindexed
 from dashboard.store.tables.attempts import AttemptRow
 from dashboard.store.tables.jobs import JobRow, LabelRow, ReportRow
 from dashboard.store.tables.progress import ProgressRow
@@ -40,7 +40,7 @@ _ORDER = (JobRow.attention, JobRow.recency, JobRow.uid)
 _NEWEST_FIRST = (JobRow.recency, JobRow.closed_at.is_not(None), JobRow.attention, JobRow.uid)
 """Creation times are whole seconds, so a job made again at once ties with the one it replaced."""
 _OVERVIEW = msgspec.json.Decoder(Overview)
-_KINDS = select(JobRow.namespace, JobRow.api_version, JobRow.kind).distinct()
+_KINDS = each_combination(JobRow.uid, JobRow.namespace, JobRow.api_version, JobRow.kind)
 _WITH_PROGRESS = outerjoin(ReportRow, ProgressRow, ProgressRow.job_uid == ReportRow.job_uid)
 _OVERVIEWS = (
     select(ReportRow.job_uid, ReportRow.overview, ProgressRow.body)
