@@ -31,6 +31,13 @@ def test_the_culprit_is_the_same_without_timestamps(case, tmp_path):
     assert blame(rewritten(case, tmp_path, lambda pod, stamp: "")) == blame(diagnose(f"{case}/snapshot"))
 
 
+@pytest.mark.parametrize("case", [*RECORDED, "torch-late-node-name-gone", "torch-lightning-pod-signalled"])
+def test_the_culprit_is_the_same_when_lines_are_filled_with_spaces(case, tmp_path):
+    for log in (CASES / case / "snapshot").glob("*.log"):
+        (tmp_path / log.name).write_bytes(log.read_bytes().replace(b"\n", b"   \n"))
+    assert blame(loaded(f"{case}/snapshot", tmp_path)()) == blame(diagnose(f"{case}/snapshot"))
+
+
 @pytest.mark.parametrize("seconds", [-600, -20, 20, 600])
 @pytest.mark.parametrize("case", [case for case in RECORDED if not re.search("two-errors|every-rank|healthy", case)])
 def test_the_culprit_is_the_same_when_a_clock_is_wrong(case, seconds, tmp_path):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dashboard.diagnosis.context.wording import general_advice
-from dashboard.diagnosis.logs.catalogue import BUILT_IN, load_catalogue, problems, read_folder
+from dashboard.diagnosis.logs.catalogue import BUILT_IN, Catalogue, Signature, load_catalogue, problems, read_folder
 from dashboard.logtext.lines import read_line
 from dashboard.model.errors import UserError
 from dashboard.model.report import Cause
@@ -76,3 +76,11 @@ def test_a_bad_signature_is_refused_with_its_file_and_reason(tmp_path, old, new,
 def test_any_mix_of_messages_gives_a_whole_verdict_or_none(lines, stamped):
     verdict = diagnose_log(*lines, stamped=stamped).verdict
     assert verdict is None or (verdict.summary and verdict.evidence and verdict.advice)
+
+
+@pytest.mark.parametrize("pattern", [r"^costs \$5$", r"^costs [$]5$", r"^costs [][:alpha:]$]5$", r"^costs \Q$\E5$"])
+def test_only_a_dollar_that_ends_the_line_allows_spaces(pattern):
+    catalogue = Catalogue([Signature("price", "harmless", pattern, ("costs $5",))])
+    assert catalogue.match("costs $5   ")
+    assert catalogue.next_candidate(b"costs $5   \n", 0) == 0
+    assert not catalogue.match("costs  $5")

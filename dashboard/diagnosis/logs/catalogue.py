@@ -17,6 +17,7 @@ from dashboard.model.errors import UserError
 from dashboard.model.report import Cause, Confidence
 
 BUILT_IN = Path(__file__).parent / "signatures"
+_LITERAL_OR_END = re.compile(r"\\Q.*?(?:\\E|\Z)|\\.|\[\^?\]?(?:\\.|\[:\^?\w+:\]|[^\]\\])*\]|\$")
 JOB_VALUES = frozenset(
     {"who", "job", "kind", "namespace", "pod", "node", "launcher", "container", "pod_spec", "resources", "image"}
     | {
@@ -82,7 +83,12 @@ def _options(**wanted: Any) -> Any:
 
 @functools.cache
 def _compiled(pattern: str) -> Any:
-    return re2.compile(_numbered(pattern).encode(), _options(max_mem=2 << 20))
+    return re2.compile(_numbered(_padded(pattern)).encode(), _options(max_mem=2 << 20))
+
+
+def _padded(pattern: str) -> str:
+    """A copy from a terminal may fill each line with spaces, so `$` allows for them."""
+    return _LITERAL_OR_END.sub(lambda found: " *$" if found[0] == "$" else found[0], pattern)
 
 
 def _numbered(pattern: str) -> str:
@@ -126,14 +132,14 @@ def _loose(pattern: str) -> str:
 
 @functools.lru_cache(maxsize=8)
 def _any_of(patterns: tuple[str, ...]) -> Any:
-    either = "(?m)" + "|".join(f"(?:{_loose(pattern)})" for pattern in patterns)
+    either = "(?m)" + "|".join(f"(?:{_loose(_padded(pattern))})" for pattern in patterns)
     return re2.compile(either.encode(), _options(never_capture=True, max_mem=128 << 20))
 
 
 def _set_of(patterns: Iterable[str]) -> Any:
     together = re2.Set.SearchSet(_options())
     for pattern in patterns:
-        together.Add(pattern.encode())
+        together.Add(_padded(pattern).encode())
     together.Compile()
     return together
 
