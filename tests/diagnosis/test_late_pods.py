@@ -40,24 +40,6 @@ def test_the_last_try_of_a_blocked_pod_is_not_taken_for_its_first(tmp_path):
     assert (verdict.cause, verdict.culprit_pods) == ("network", [])
 
 
-@pytest.mark.parametrize(
-    ("case", "causes"),
-    [
-        ("indexed-job-late-pod", [None, "launch-error"]),
-        ("indexed-job-late-script", [None, "launch-error"]),
-        ("indexed-job-late-host", [None, "launch-error"]),
-        ("indexed-job-port-unreachable", [None, "network"]),
-        ("indexed-job-port-unreachable-crashloop", [None, "network"]),
-        ("indexed-job-late-host-published", [None, "launch-error"]),
-        ("indexed-job-late-host-recovers", [None]),
-        ("indexed-job-late-pod-recovers", [None, "launch-error", None]),
-    ],
-)
-def test_the_verdict_neither_lapses_nor_changes_as_the_pods_give_up_one_by_one(case, causes):
-    reports = play(case).reports
-    assert [cause for cause, _ in groupby(r.verdict and r.verdict.cause for r in reports)] == causes
-
-
 def test_a_host_that_runs_and_says_nothing_may_not_have_opened_its_store():
     verdicts = [report.verdict for report in play("indexed-job-late-host-script").reports if report.verdict]
     told = [key for key, _ in groupby((verdict.cause, verdict.confidence) for verdict in verdicts)]

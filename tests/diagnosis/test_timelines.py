@@ -1,5 +1,7 @@
 """Each recorded timeline, played row by row as a server would see it. A case is played once for all its tests."""
 
+from itertools import groupby
+
 import pytest
 
 from tests.support.playback import delete_namespace, expectation, judged_at, play, recorded
@@ -19,6 +21,8 @@ def test_timers_and_staleness_alone_reach_the_same_verdict_in_one_incident(case,
     assert played.cause in expectation(case)["cause"]
     alarmed = [report.verdict is not None for report in played.reports]
     assert sum(now and not before for before, now in zip([False, *alarmed], alarmed, strict=False)) <= 1
+    if wanted := expectation(case).get("causes_over_time"):
+        assert [cause for cause, _ in groupby(r.verdict and r.verdict.cause for r in played.reports)] == wanted
     if "healthy-" in case and "retry-gets-past" not in case:
         assert len(played.reports) > 3
         assert not any(alarmed)
