@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from dashboard.diagnosis.context.attempts import AttemptFacts, latest
 from dashboard.diagnosis.context.errors import LogEvent, shown, unrecovered_errors
 from dashboard.diagnosis.context.job import JobContext
+from dashboard.diagnosis.facts.job import PodFacts
+from dashboard.diagnosis.runtimes.launch import short_host
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,19 @@ def store_wait(ctx: JobContext, member: AttemptFacts) -> StoreWait:
 
 
 def _first_try(timeout: LogEvent) -> datetime | None:
-    """A time-out says how long it was. That is the whole wait, unless the log begins after an earlier try."""
-    at, captures = timeout.hit.at, timeout.hit.captures
-    if at is None or "retried" in captures:
+    """What a time-out states is the whole wait, unless the log begins after an earlier try."""
+    at, waited = timeout.hit.at, stated_wait(timeout)
+    return at - waited if at and waited and "retried" not in timeout.hit.captures else None
+
+
+def stated_wait(timeout: LogEvent) -> timedelta | None:
+    """How long the time-out was, if its message says so."""
+    seconds, milliseconds = timeout.hit.captures.get("waited_s"), timeout.hit.captures.get("waited_ms")
+    if seconds is None and milliseconds is None:
         return None
-    waited = timedelta(seconds=int(captures.get("waited_s", 0)), milliseconds=int(captures.get("waited_ms", 0)))
-    return at - waited if waited else None
+    return timedelta(seconds=int(seconds or 0), milliseconds=int(milliseconds or 0))
+
+
+def dialled_pod(ctx: JobContext, failure: LogEvent) -> PodFacts | None:
+    """The job's pod that the message says could not be resolved or reached."""
+    return ctx.pod_on(short_host(failure.hit.captures.get("name", "")))

@@ -5,10 +5,9 @@ from msgspec.structs import replace
 from dashboard.diagnosis.context.attempts import AttemptFacts
 from dashboard.diagnosis.context.errors import LogEvent, shown
 from dashboard.diagnosis.context.job import JobContext
-from dashboard.diagnosis.context.store_waits import StoreWait, store_wait
+from dashboard.diagnosis.context.store_waits import StoreWait, dialled_pod, store_wait
 from dashboard.diagnosis.phrases import listed
 from dashboard.diagnosis.rules.finding import Finding
-from dashboard.diagnosis.runtimes.launch import short_host
 from dashboard.model.units import format_duration
 
 START_TOGETHER = (
@@ -21,7 +20,7 @@ _COMPARE_TIMES = "Compare when the pods started, and when each gave up (`kubectl
 def unless_late(ctx: JobContext, run: AttemptFacts, unreachable: Finding, failures: list[LogEvent]) -> Finding | None:
     """What these failures to reach the host show, given who waited when. None if they show nothing."""
     logs = {m.log.stream.key for m in failures}
-    named = ctx.pod_on(short_host(failures[0].hit.captures.get("name", "")))
+    named = dialled_pod(ctx, failures[0])
     hosts = [m for m in run.members if m.stream not in logs and (named is None or m.pod is named)]
     if unreachable.cause == "network" and named and not (named.runs or named.pod.sketch or hosts):
         return _came_late(unreachable, [named.name], f"{named.name}, which hosts the rendezvous, has not started.")

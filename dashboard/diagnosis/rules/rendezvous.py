@@ -7,6 +7,7 @@ from dashboard.diagnosis.context.attempts import AttemptFacts
 from dashboard.diagnosis.context.errors import LogEvent, ended_by_log, unrecovered_errors
 from dashboard.diagnosis.context.groups import has_stepped
 from dashboard.diagnosis.context.job import JobContext
+from dashboard.diagnosis.context.store_waits import dialled_pod, stated_wait
 from dashboard.diagnosis.evidence import cite_spec
 from dashboard.diagnosis.phrases import counted, gist, listed
 from dashboard.diagnosis.rules.finding import Details, Finding
@@ -16,7 +17,6 @@ from dashboard.model.access import from_log
 from dashboard.model.report import Cause, Confidence
 
 _LOOPBACK = ("localhost", "127.0.0.1", "0.0.0.0")
-_STATES_WAIT = {"waited_s", "waited_ms"}
 _LOOKUP_INTERVAL = timedelta(seconds=2)
 _ENDPOINT_ADVICE = "Point `--rdzv-endpoint` or MASTER_ADDR at the first pod, by its name in the job's headless Service."
 
@@ -61,12 +61,12 @@ def failed_rendezvous(ctx: JobContext, run: AttemptFacts) -> Finding | None:
 def _without_passing_dns(ctx: JobContext, said: list[LogEvent]) -> list[LogEvent]:
     """A pod's name is missing before it is Ready and after it has ended. What counts is why the first try timed out."""
     timeouts = (m for m in reversed(said) if m.signature.cause == "network" and not m.signature.generic)
-    first_tries = {m.log.stream.key: m.hit.at for m in timeouts if m.hit.at and _STATES_WAIT & m.hit.captures.keys()}
+    first_tries = {m.log.stream.key: m.hit.at for m in timeouts if m.hit.at and stated_wait(m) is not None}
     for m in said:
         timed_out_at = first_tries.get(m.log.stream.key)
         if m.signature.cause != "dns" or timed_out_at is None:
             continue
-        named = ctx.pod_on(short_host(m.hit.captures.get("name", "")))
+        named = dialled_pod(ctx, m)
         if named and named.name == m.log.stream.pod:
             return said  # A c10d host that cannot resolve its own name opens no store, and waits for one itself.
         if "timed_out" in m.hit.captures and m.hit.at and abs(timed_out_at - m.hit.at) <= _LOOKUP_INTERVAL:
