@@ -1,32 +1,18 @@
 """A pod that came late, or was sent SIGTERM, is blamed only when the logs show the order of events."""
 
-from datetime import timedelta
 from itertools import groupby
 
 import pytest
 
-from dashboard.model.units import parse_time
-from tests.support.cases import loaded
+from tests.support.cases import moved, rewritten, unstamped
 from tests.support.playback import CASES, play
 
 SIGNALLED = "torch-lightning-pod-signalled"
 
 
-def verdict_on(case, folder, change):
-    """`change` is given each pod's name and lines."""
-    for log in (CASES / case / "snapshot").glob("*.log"):
-        (folder / log.name).write_bytes("\n".join(change(log.stem, log.read_bytes().decode().split("\n"))).encode())
-    return loaded(f"{case}/snapshot", folder)().verdict
-
-
-def moved(line, seconds):
-    stamp, text = line.split(" ", 1)
-    return f"{parse_time(stamp) + timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%S.%f}000Z {text}"
-
-
 @pytest.mark.parametrize("case", ["torch-late-node", "torch-late-node-name-gone", "torch-store-port-unreachable"])
 def test_without_timestamps_a_late_pod_and_a_blocked_one_are_both_told(case, tmp_path):
-    verdict = verdict_on(case, tmp_path, lambda pod, lines: [line.partition(" ")[2] for line in lines])
+    verdict = rewritten(case, tmp_path, unstamped).verdict
     assert (verdict.confidence, verdict.culprit_pods) == ("possible", [])
     assert "came late" in verdict.summary
 
@@ -34,9 +20,9 @@ def test_without_timestamps_a_late_pod_and_a_blocked_one_are_both_told(case, tmp
 def test_the_last_try_of_a_blocked_pod_is_not_taken_for_its_first(tmp_path):
     def tail(pod, lines):
         tries = [index for index, line in enumerate(lines) if "[c10d] The client socket has timed out" in line]
-        return [moved(line, 20) for line in lines[tries[-1] :] if line] if tries else lines
+        return [moved(line, 20) for line in lines[tries[-1] :]] if tries else lines
 
-    verdict = verdict_on("torch-store-port-unreachable", tmp_path, tail)
+    verdict = rewritten("torch-store-port-unreachable", tmp_path, tail).verdict
     assert (verdict.cause, verdict.culprit_pods) == ("network", [])
 
 
@@ -52,12 +38,12 @@ def test_a_name_that_was_missing_only_at_first_is_not_the_cause(tmp_path):
         early = moved(f"{lines[0].split()[0]} {missing.partition(' ')[2]}", -10)
         return [early, *lines] if pod == "job-worker-1" else lines
 
-    assert verdict_on("torch-store-port-unreachable", tmp_path, with_early_lookup).cause == "network"
+    assert rewritten("torch-store-port-unreachable", tmp_path, with_early_lookup).verdict.cause == "network"
 
 
 def with_signal(pod_with_it, seconds, more=()):
     def change(pod, lines):
-        kept = [line for line in lines if line and "Received SIGTERM" not in line]
+        kept = [line for line in lines if "Received SIGTERM" not in line]
         signal = next(line for line in (CASES / SIGNALLED / "snapshot/job-worker-1.log").open() if "SIGTERM" in line)
         added = [moved(signal.rstrip(), each) for each in seconds] if pod in pod_with_it else []
         added += [moved(signal.split()[0] + f" step {n} loss 0.5", n) for n in more] if pod == "job-worker-0" else []
@@ -77,4 +63,4 @@ def with_signal(pod_with_it, seconds, more=()):
     ],
 )
 def test_sigterm_is_the_cause_only_if_it_came_once_and_ended_the_work(change, cause, tmp_path):
-    assert verdict_on(SIGNALLED, tmp_path, change).cause == cause
+    assert rewritten(SIGNALLED, tmp_path, change).verdict.cause == cause

@@ -1,14 +1,12 @@
 """Jobs with no launcher: the culprit does not depend on clocks, and the words fit the job."""
 
 import re
-from datetime import timedelta
 
 import pytest
 from msgspec.structs import replace
 
 from dashboard.model.observations import LogCursor, LogLines, LogStatus
-from dashboard.model.units import parse_time
-from tests.support.cases import INPUTS, diagnose, loaded
+from tests.support.cases import INPUTS, diagnose, moved, rewritten, unstamped
 from tests.support.playback import CASES, observations, play
 
 RECORDED = sorted(path.name for path in CASES.glob("torchrun-*"))
@@ -19,30 +17,22 @@ def blame(report):
     return verdict and (verdict.cause, verdict.culprit_ranks, verdict.culprit_pods)
 
 
-def rewritten(case, folder, change):
-    for log in (CASES / case / "snapshot").glob("*.log"):
-        lines = (line.split(" ", 1) for line in log.read_text().splitlines(keepends=True))
-        (folder / log.name).write_text("".join(change(log.stem, stamp) + text for stamp, text in lines))
-    return loaded(f"{case}/snapshot", folder)()
-
-
 @pytest.mark.parametrize("case", RECORDED)
 def test_the_culprit_is_the_same_without_timestamps(case, tmp_path):
-    assert blame(rewritten(case, tmp_path, lambda pod, stamp: "")) == blame(diagnose(f"{case}/snapshot"))
+    assert blame(rewritten(case, tmp_path, unstamped)) == blame(diagnose(f"{case}/snapshot"))
 
 
 @pytest.mark.parametrize("case", [*RECORDED, "torch-late-node-name-gone", "torch-lightning-pod-signalled"])
 def test_the_culprit_is_the_same_when_lines_are_filled_with_spaces(case, tmp_path):
-    for log in (CASES / case / "snapshot").glob("*.log"):
-        (tmp_path / log.name).write_bytes(log.read_bytes().replace(b"\n", b"   \n"))
-    assert blame(loaded(f"{case}/snapshot", tmp_path)()) == blame(diagnose(f"{case}/snapshot"))
+    report = rewritten(case, tmp_path, lambda pod, lines: [f"{line}   " for line in lines])
+    assert blame(report) == blame(diagnose(f"{case}/snapshot"))
 
 
 @pytest.mark.parametrize("seconds", [-600, -20, 20, 600])
 @pytest.mark.parametrize("case", [case for case in RECORDED if not re.search("two-errors|every-rank|healthy", case)])
 def test_the_culprit_is_the_same_when_a_clock_is_wrong(case, seconds, tmp_path):
-    def shifted(pod, stamp):
-        return f"{parse_time(stamp) + timedelta(seconds=seconds * ('master' in pod)):%Y-%m-%dT%H:%M:%S.%f}000Z "
+    def shifted(pod, lines):
+        return [moved(line, seconds * ("master" in pod)) for line in lines]
 
     report = rewritten(case, tmp_path, shifted)
     if case == "torchrun-wrong-port" and abs(seconds) == 600:

@@ -4,10 +4,13 @@ A case's expected.json allows every defensible answer. `tests/cases/verdicts.txt
 no change goes unseen. `python -m tests.support.cases` writes it anew: read the difference before you commit it.
 """
 
+from datetime import timedelta
+
 import pytest
 
 from dashboard.diagnosis.tracker import Tracker
 from dashboard.model.access import UNRESTRICTED, for_viewer
+from dashboard.model.units import parse_time
 from dashboard.monitor.clock import Clock
 from dashboard.monitor.driver import Driver
 from dashboard.settings.diagnosis import DiagnosisSettings
@@ -39,6 +42,23 @@ def loaded(name, instead=None):
 
 def diagnose(name):
     return loaded(name)()
+
+
+def rewritten(case, folder, change):
+    """The report on a case's logs, as `change` makes them from each pod's name and lines."""
+    for log in (CASES / case / "snapshot").glob("*.log"):
+        lines = log.read_bytes().decode().removesuffix("\n").split("\n")
+        (folder / log.name).write_bytes("".join(f"{line}\n" for line in change(log.stem, lines)).encode())
+    return loaded(f"{case}/snapshot", folder)()
+
+
+def unstamped(pod, lines):
+    return [line.partition(" ")[2] for line in lines]
+
+
+def moved(line, seconds):
+    stamp, text = line.split(" ", 1)
+    return f"{parse_time(stamp) + timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%S.%f}000Z {text}"
 
 
 VERDICTS = CASES / "verdicts.txt"
