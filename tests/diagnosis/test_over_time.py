@@ -169,6 +169,16 @@ def test_each_rank_goes_through_its_states_in_order():
     assert [step.at for step in history.transitions] == sorted(step.at for step in history.transitions)
 
 
+def test_ranks_that_never_started_wait_only_while_their_pods_are_up():
+    def states(player):
+        return {rank.state for rank in player.report.ranks}
+
+    assert states(play("indexed-job-port-unreachable")) == {"aborted"}
+    retrying = play("ssh-permission-denied")
+    assert states(retrying) == {"waiting"}
+    assert states(delete_namespace(retrying, announced=True)) == {"aborted"}
+
+
 def test_only_launchers_are_followed_until_another_container_is_under_suspicion():
     assert [(want.stream.container, want.follow) for want in Running().evaluations[-1].logs] == [("mpi-launcher", True)]
     tails = [want for want in play("launcher-init-stuck").wait(60).evaluations[-1].logs if not want.follow]

@@ -17,6 +17,7 @@ from dashboard.model.units import EPOCH
 Move = tuple[datetime | None, RankState, Basis, list[int]]
 Moves = list[Move]
 """Moves of different ranks, none of which can be earlier than a move of the stage before."""
+RanksByPod = list[tuple[PodFacts | None, list[int]]]
 
 
 def history(ctx: JobContext, run: AttemptFacts | None, finding: Finding | None) -> RankHistory:
@@ -33,15 +34,19 @@ def history(ctx: JobContext, run: AttemptFacts | None, finding: Finding | None) 
         for pod, host, ranks in groups
     ]
     everyone = sorted(rank for seat in seats for rank in seat.ranks)
-    stages = _before_launch(ctx, run, [(pod, ranks) for pod, _, ranks in groups])
+    on_pods = [(pod, ranks) for pod, _, ranks in groups]
+    stages = _before_launch(ctx, run, on_pods)
     if run and _ranks_ran(ctx, run, finding):
         stages += _after_launch(ctx, run, finding, everyone)
     elif finding and finding.ranks:
         stages.append([(finding.since, _culprit_state(finding), "observed", finding.ranks)])
+        stages.append(_ended_before_launch(ctx, run, on_pods, but=set(finding.ranks)))
     elif run is None and ctx.job.outcome == "succeeded":
         stages.append([(ctx.job.ended_at, "succeeded", "inferred", everyone)])
     elif run is None and (ctx.job.outcome or ctx.job.reported_state == "Running"):
         stages.append([(ctx.job.ended_at, "unknown", "unknown", everyone)])
+    else:
+        stages.append(_ended_before_launch(ctx, run, on_pods, but=set()))
     return RankHistory(run.number if run else 1, seats, _in_order(stages))
 
 
@@ -66,9 +71,7 @@ def _ranks_ran(ctx: JobContext, run: AttemptFacts, finding: Finding | None) -> b
     return finding.family not in ("launch", "wait") and not run.began_after(finding.since)
 
 
-def _before_launch(
-    ctx: JobContext, run: AttemptFacts | None, groups: list[tuple[PodFacts | None, list[int]]]
-) -> list[Moves]:
+def _before_launch(ctx: JobContext, run: AttemptFacts | None, groups: RanksByPod) -> list[Moves]:
     if run and run.phase is None and not run.started_at:
         return []
     retry = run if run and run.number > 1 else None
@@ -87,6 +90,19 @@ def _before_launch(
     unseen = {rank for pod, ranks in groups if pod is None for rank in ranks}
     seen: Move = (began, "pending", "observed", [rank for rank in pending if rank not in unseen])
     return [[seen, (began, "pending", "inferred", [rank for rank in pending if rank in unseen])], waiting]
+
+
+def _ended_before_launch(ctx: JobContext, run: AttemptFacts | None, groups: RanksByPod, but: set[int]) -> Moves:
+    """Once the job is over, a rank still waits only if its pod was left running."""
+    if run is not ctx.newest or not (ctx.job.outcome or ctx.teardown_at):
+        return []
+    down = [rank for pod, ranks in groups if pod and pod.runs and _is_down(pod) for rank in ranks if rank not in but]
+    return [(ctx.job.ended_at or ctx.teardown_at, "aborted", "inferred", down)]
+
+
+def _is_down(pod: PodFacts) -> bool:
+    main = pod.latest.main_status
+    return pod.gone or pod.deleting_at is not None or not (main and main.state.running)
 
 
 def _after_launch(ctx: JobContext, run: AttemptFacts, finding: Finding | None, everyone: list[int]) -> list[Moves]:
