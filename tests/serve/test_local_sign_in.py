@@ -1,13 +1,17 @@
 """With no --auth, only the user who started the server gets in."""
 
+import os
 import re
 import signal
+import socket
 import stat
+import subprocess
 from pathlib import Path
 
 import httpx
 import pytest
 
+from dashboard.server.socket_owners import connecting_user
 from tests.support.browser import chromium
 from tests.support.server import serving
 
@@ -52,6 +56,36 @@ def test_the_printed_address_signs_the_browser_in_and_leaves_no_token_to_copy(se
         page.locator("a[href*='/jobs/ml-team/']").first.click()
         page.wait_for_url("**/jobs/**")
         assert "signal 9" in page.inner_text("main")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can run a program as another user")
+@pytest.mark.tool("curl")
+@pytest.mark.parametrize("pasted", [False, True])
+def test_a_cookie_works_only_for_the_user_who_signed_in(server, pasted):
+    address = printed_address(server)
+    if pasted:
+        entered = httpx.post(f"{server.url}/auth/sign-in", data={"token": address.partition("token=")[2]})
+    else:
+        entered = httpx.get(address, headers={"Accept": "text/html"})
+    cookie = entered.headers["set-cookie"].partition(";")[0]
+
+    def status(user):
+        options = ["--noproxy", "*", "--output", os.devnull, "--write-out", "%{http_code}", "--cookie", cookie]
+        command = ["curl", "--disable", "--silent", *options, f"{server.url}/api/v1/jobs"]
+        return subprocess.check_output(command, user=user, cwd="/", text=True)
+
+    assert [status("root"), status("nobody"), status("root")] == ["200", "401", "200"]
+
+
+@pytest.mark.skipif(not Path("/proc/net/tcp").exists(), reason="only Linux tells")
+def test_a_connection_has_a_user_until_its_process_closes_it():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server = listener.getsockname()
+        with socket.create_connection(server) as connection:
+            client = connection.getsockname()
+            assert connecting_user(client, server) == os.geteuid()
+            assert connecting_user(("127.0.0.2", client[1]), server) is None
+        assert connecting_user(client, server) is None
 
 
 def test_the_demo_is_open():

@@ -1,15 +1,13 @@
 """Finds the token that signs the user in to a server, and decides whether it is safe to send there."""
 
 import os
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from dashboard.model.errors import UserError
 from dashboard.server.local_token import saved_token
+from dashboard.server.socket_owners import listening_users
 from dashboard.settings.access import is_loopback, is_private_channel
 from dashboard.sources.cluster.client import Client
-
-_LISTENING = "0A"
 
 
 async def find_token(url: str, challenge: str, cluster: Client) -> str:
@@ -29,10 +27,3 @@ async def find_token(url: str, challenge: str, cluster: Client) -> str:
     if token := await cluster.bearer_token():
         return token
     raise UserError("Your kubeconfig has no token that says who you are; `kubectl create token ACCOUNT` makes one.")
-
-
-def listening_users(port: int) -> set[int]:
-    """The IDs of the users who listen on that TCP port. Only Linux tells."""
-    tables = [table for table in (Path("/proc/net/tcp"), Path("/proc/net/tcp6")) if table.exists()]
-    sockets = [row.split() for table in tables for row in table.read_text().splitlines()[1:]]
-    return {int(row[7]) for row in sockets if row[3] == _LISTENING and row[1].endswith(f":{port:04X}")}

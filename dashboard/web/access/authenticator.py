@@ -9,6 +9,7 @@ from fastapi import Depends, HTTPException, Request
 from starlette.concurrency import run_in_threadpool
 
 from dashboard.model.access import UNRESTRICTED, KindInNamespace, Viewer
+from dashboard.server.socket_owners import connecting_user
 from dashboard.settings.access import AccessSettings
 from dashboard.store.ended_sessions import end_session, has_ended
 from dashboard.store.errors import Unavailable
@@ -20,6 +21,7 @@ from dashboard.web.access.sessions import Session, Sessions
 
 VIA_PROXY = "rankwatch.via_proxy"
 """The key of the ASGI scope that says whether the peer is a trusted proxy."""
+_LOCAL_USER = "rankwatch.local_user"
 
 
 class NotSignedIn(HTTPException):
@@ -68,6 +70,9 @@ class Authenticator:
         except Unavailable:
             raise Unanswered("Its database, which knows who has signed out, does not answer.") from None
 
+    async def session_for(self, request: Request, token: str) -> Session:
+        return Session(token, local_user=await _local_user(request) if self.settings.auth == "local" else None)
+
     async def sign_out(self, request: Request) -> None:
         if cookie := self.sessions.read(request):
             await self.store.write(end_session, self.store.database, cookie.digest, cookie.expires_at)
@@ -76,7 +81,8 @@ class Authenticator:
         if self.is_local_token(bearer) or self.is_local_token(request.query_params.get("token", "")):
             return
         session = await self.session(request)
-        if not (session and self.is_local_token(session.token)):
+        # Browsers send a cookie to every port of a host, so another user's server may have been given a copy.
+        if not (session and self.is_local_token(session.token) and session.local_user == await _local_user(request)):
             raise NotSignedIn(
                 "Only the user who started this server gets in. Open the address that `rankwatch serve` printed, "
                 "or send its token as `Authorization: Bearer TOKEN`.",
@@ -138,6 +144,17 @@ class Authenticator:
         if who is None or self.reviews is None:
             return True
         return await self.reviews.allows(who, "/metrics") or (await self.viewer(who)).jobs is None
+
+
+async def _local_user(request: Request) -> int | None:
+    """Whose process made the connection. Looked up once, since a request is checked several times."""
+    scope = request.scope
+    if _LOCAL_USER not in scope:
+        ends = scope["client"], scope["server"]
+        direct = all(ends) and not scope[VIA_PROXY]
+        scope[_LOCAL_USER] = await run_in_threadpool(connecting_user, *ends) if direct else None
+    user: int | None = scope[_LOCAL_USER]
+    return user
 
 
 def authenticator_of(request: Request) -> Authenticator:

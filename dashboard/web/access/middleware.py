@@ -10,7 +10,6 @@ from dashboard.settings.access import is_loopback
 from dashboard.web.access.authenticator import VIA_PROXY, Authenticator
 from dashboard.web.access.forwarded import Proxies, place_under
 from dashboard.web.access.refusals import from_browser, page_address, refuse
-from dashboard.web.access.sessions import Session
 from dashboard.web.access.sign_in import enter
 
 _PROBES = ("/healthz", "/readyz")
@@ -55,7 +54,7 @@ class AuthMiddleware:
             token = request.query_params.get("token", "")
             if request.method == "GET" and from_browser(request) and self._auth.is_local_token(token):
                 # The printed address. Its token moves into a cookie, so that no copied link holds it.
-                answer = enter(request, Session(token=token), page_address(request))
+                answer = enter(request, await self._auth.session_for(request, token), page_address(request))
         except HTTPException as refusal:
             answer = refuse(request, refusal)
 

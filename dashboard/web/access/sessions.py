@@ -33,6 +33,8 @@ class Session(msgspec.Struct, omit_defaults=True):
     token: str = ""
     user: str = ""
     groups: tuple[str, ...] = ()
+    local_user: int | None = None
+    """With `--auth local`: the user of this machine who signed in. The cookie works for no other."""
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ async def take_token(request: Request, back_to: BackTo = "/") -> Response:
             return _token_form(request, back_to, 401, _NOT_LOCAL_TOKEN if auth.settings.auth == "local" else _REFUSED)
     except Unanswered as outage:
         return _token_form(request, back_to, 503, outage.detail)
-    return enter(request, Session(token=token), back_to)
+    return enter(request, await auth.session_for(request, token), back_to)
 
 
 def _callback(request: Request) -> str:
