@@ -73,6 +73,12 @@ class PodFacts(msgspec.Struct, omit_defaults=True, gc=False):
         return self.role == "worker"
 
     @property
+    def is_running(self) -> bool:
+        """Its main container runs. In a pod that is being deleted it may still do so."""
+        status = self.latest.main_status
+        return not self.gone and status is not None and status.state.running is not None
+
+    @property
     def name(self) -> str:
         return self.pod.metadata.name
 

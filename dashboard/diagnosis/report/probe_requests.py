@@ -36,7 +36,7 @@ def probe_requests(ctx: JobContext, verdict: Finding | None) -> list[ProbeWant]:
         hangs = verdict is not None and verdict.attempt == run.number and _lingers(ctx, run, verdict)
         quiet = (verdict.since or ctx.now) if verdict and hangs else None if verdict else _doubtful_silence(ctx, run)
         slow = None if verdict else slow_stretch(ctx, run)
-        for pod in filter(_is_open, _hosts(ctx, run)):
+        for pod in _running_hosts(ctx, run):
             own = looks.get(pod.uid, [])
             suspicion = (quiet and _in_silence(ctx, quiet, own)) or (slow and _in_slowdown(ctx, slow.since, own))
             occasion = suspicion or _follow_up(ctx, own) or _early(ctx, run, own)
@@ -51,16 +51,11 @@ def _want(ctx: JobContext, pod: PodFacts, why: str, urgent: bool = False) -> Pro
     return ProbeWant(ctx.namespace, pod.name, pod.uid, pod.pod.spec.main.name, why, urgent)
 
 
-def _is_open(pod: PodFacts) -> bool:
-    """A pod that is being deleted can still be entered until its container ends."""
-    status = pod.latest.main_status
-    return not pod.gone and status is not None and status.state.running is not None
-
-
-def _hosts(ctx: JobContext, run: AttemptFacts) -> list[PodFacts]:
+def _running_hosts(ctx: JobContext, run: AttemptFacts) -> list[PodFacts]:
     names = {host.name for host in ctx.launch.hosts}
     on_launcher = ctx.job.launcher_as_worker or not names.isdisjoint({run.pod.host, *LOCAL_HOSTS})
-    return [*ctx.workers, *([run.pod] if on_launcher or not ctx.workers else [])]
+    hosts = [*ctx.workers, *([run.pod] if on_launcher or not ctx.workers else [])]
+    return [pod for pod in hosts if pod.is_running]
 
 
 def _after_failure(ctx: JobContext, verdict: Finding) -> list[ProbeWant]:
@@ -72,7 +67,7 @@ def _after_failure(ctx: JobContext, verdict: Finding) -> list[ProbeWant]:
     return [
         _want(ctx, pod, why, urgent=killed)
         for pod in suspects(ctx, run, verdict.pods)
-        if _is_open(pod) and not (killed and restarted_after(pod, at))
+        if pod.is_running and not (killed and restarted_after(pod, at))
         if all(look.reason != why for look in looks.get(pod.uid, ()))
     ]
 

@@ -96,13 +96,9 @@ def _ended_before_launch(ctx: JobContext, run: AttemptFacts | None, groups: Rank
     """Once the job is over, a rank still waits only if its pod was left running."""
     if run is not ctx.newest or not (ctx.job.outcome or ctx.teardown_at):
         return []
-    down = [rank for pod, ranks in groups if pod and pod.runs and _is_down(pod) for rank in ranks if rank not in but]
-    return [(ctx.job.ended_at or ctx.teardown_at, "aborted", "inferred", down)]
-
-
-def _is_down(pod: PodFacts) -> bool:
-    main = pod.latest.main_status
-    return pod.gone or pod.deleting_at is not None or not (main and main.state.running)
+    down = (ranks for pod, ranks in groups if pod and pod.runs and (pod.deleting_at or not pod.is_running))
+    ended = [rank for ranks in down for rank in ranks if rank not in but]
+    return [(ctx.job.ended_at or ctx.teardown_at, "aborted", "inferred", ended)]
 
 
 def _after_launch(ctx: JobContext, run: AttemptFacts, finding: Finding | None, everyone: list[int]) -> list[Moves]:
