@@ -6,7 +6,6 @@ import { listen } from "./stream.js";
 const page = document.getElementById("page");
 const content = () => document.getElementById("content");
 const IDLE_REFRESH = 30000; // Waits and timelines grow with no news. Hidden tabs refresh at this pace only.
-const KEPT_ATTRIBUTES = new Set(["open", "data-copied"]);
 const PAUSES = { verdict: 100, other: 700, fragment: 700, background: 2500 }; // The least time between two refreshes.
 const SHARES = { other: 60, fragment: 300, background: 300 }; // The same for each connected browser, where that adds up to more.
 
@@ -74,11 +73,6 @@ function hear(message) {
     if (concerns(fragment.dataset.fragment)) inTurn("fragment", 10 * paceOf(fragment).took, fragment);
   }
 }
-
-Idiomorph.defaults.ignoreActiveValue = true;
-Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name) => !KEPT_ATTRIBUTES.has(name);
-Idiomorph.defaults.callbacks.beforeNodeMorphed = (node) =>
-  !(node instanceof Element && (node.hasAttribute("data-hold") || node.matches("select:focus")));
 
 // Until a form's own answer has come, a refresh must not put its fields back.
 page.addEventListener("input", (event) => event.target.form?.setAttribute("data-hold", ""));

@@ -6,7 +6,7 @@ const selecting = (log) => !getSelection().isCollapsed && getSelection().contain
 
 let address = location.search;
 
-// live.js leaves an element with data-hold as it is.
+// morph.js leaves an element with data-hold as it is.
 function setHold(log, hold) {
   log.toggleAttribute("data-hold", hold);
   // The heading says whose lines these are, and a new attempt with no lines yet would remove them.

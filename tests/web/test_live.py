@@ -37,6 +37,10 @@ def running(server, name):
     return story
 
 
+def selection(page):
+    return page.evaluate("getSelection().toString()")
+
+
 def test_a_verdict_arrives_without_disturbing_the_reader(page, fed):
     story = running(fed, "calm")
     fed.send(WatchHealth(utcnow(), "nodes", True, "", "No permission to list nodes."))
@@ -55,6 +59,32 @@ def test_a_verdict_arrives_without_disturbing_the_reader(page, fed):
     fed.send(WatchHealth(utcnow(), "nodes", False))
     expect(page.locator("#blind")).to_have_count(0)
     expect(page.locator("#timeline")).to_be_visible()
+
+
+def test_the_sections_that_come_with_a_verdict_leave_the_last_output_where_it_was_scrolled(page, fed):
+    story = running(fed, "scrolled")
+    fed.tell(story.say("a long line " * 200))
+    wait_for(lambda: "a long line" in fed.get("/api/v1/jobs/ml-team/scrolled/logs").text)
+    page.add_init_script("delete Element.prototype.moveBefore")  # As in Safari, where what is moved loses its place.
+    page.goto(f"{fed.url}/jobs/ml-team/scrolled")
+    (log := page.locator("#log")).evaluate("log => log.scrollTop = 20")
+    expect(log).to_have_attribute("data-hold", "")
+    fed.tell(story.kill(1))
+    expect(page.locator("#verdict .sentence")).to_contain_text("Rank 1 on scrolled-worker-1")
+    assert log.evaluate("log => log.scrollTop") == 20
+
+
+def test_a_selected_name_stays_selected_while_rows_come_and_pass_it(page, fed):
+    first, names = running(fed, "ordered-a"), page.locator("#jobs .title a")
+    running(fed, "ordered-b")
+    page.goto(f"{fed.url}/?q=ordered-")
+    names.first.evaluate("name => getSelection().selectAllChildren(name)")
+    running(fed, "ordered-c")
+    expect(names).to_have_text(["ordered-c", "ordered-b", "ordered-a"])
+    assert selection(page) == "ordered-b"
+    fed.tell(first.kill(0))
+    expect(names).to_have_text(["ordered-a", "ordered-c", "ordered-b"])
+    assert selection(page) == "ordered-b"
 
 
 def test_the_list_keeps_its_filter_and_the_half_typed_search(page, fed):
@@ -107,10 +137,12 @@ def test_the_last_output_comes_alone_and_its_heading_waits_with_selected_lines(p
     with page.expect_response(lambda response: "/selected/output" in response.url):
         fed.tell(story.train(1, first=120))
     expect(page.locator("#output .line").last).to_contain_text("step 120")
-    page.locator("#output .line > span").last.select_text()
+    (selected := page.locator("#output .line > span").last).select_text()
+    text = selected.inner_text()
     expect(page.locator("#log")).to_have_attribute("data-hold", "")
     fed.tell(story.kill(1).wait(1).launch().say("second try").kill(0))
     expect(page.locator("#verdict")).to_contain_text("attempt 2")
+    assert selection(page) == text
     expect(page.locator("#output")).to_contain_text(re.compile("attempt 1.*step 120", re.S))
     page.evaluate("getSelection().removeAllRanges()")
     expect(page.locator("#output")).to_contain_text(re.compile("attempt 2.*second try", re.S))
