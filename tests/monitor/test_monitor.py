@@ -42,17 +42,14 @@ async def test_the_first_sync_judges_each_job_once_on_all_its_objects(store):
 async def test_a_fatal_line_is_committed_before_it_is_announced(store):
     job, calm = RunningJob("a"), RunningJob("calm")
     source = Scripted(*job.started(), *calm.started())
-    with store.changes.subscribe(ALL, frozenset({"report"})) as changes:
-        async with collecting(store, setup(source)):
-            unannounced = {"a", "calm"}  # The first sync can be read before its notices have come.
-            while unannounced:
-                unannounced -= (await changes.next(60))["report"]
+    async with collecting(store, setup(source)):
+        with store.changes.subscribe(ALL, frozenset({"report"})) as changes:
             await source.send(job.crashes())
             assert await changes.next(60) == {"report": {"a"}}
-            assert report(store, "a").verdict.culprit_ranks == [1]
-            assert store.logs.first_telling(ALL, "a", LogFilter()).number == 2
-            assert "failed" in [one.state for one in store.history.transitions(ALL, "a", rank=1).transitions]
-            assert sum(one.report.name == "calm" for one in source.evaluations) == 1
+        assert report(store, "a").verdict.culprit_ranks == [1]
+        assert store.logs.first_telling(ALL, "a", LogFilter()).number == 2
+        assert "failed" in [one.state for one in store.history.transitions(ALL, "a", rank=1).transitions]
+        assert sum(one.report.name == "calm" for one in source.evaluations) == 1
 
 
 async def test_silence_is_judged_with_no_new_observation(store):

@@ -37,9 +37,8 @@ def steps(store, uid):
 
 async def test_a_step_reaches_the_list_with_no_new_report_and_outlives_a_restart(store):
     job = RunningJob("a")
-    with store.changes.subscribe(ALL, frozenset({"report"})) as news:
-        async with collecting(store, Setup([source := Scripted(*job.started())], DiagnosisSettings())):
-            assert await news.next(60) == {"report": {"a"}}
+    async with collecting(store, Setup([source := Scripted(*job.started())], DiagnosisSettings())):
+        with store.changes.subscribe(ALL, frozenset({"report"})) as news:
             await source.send(job.prints("step 1 loss 0.9"))
             await until(lambda: store.jobs.page(ALL, JobFilter()).jobs[0].progress.step == 1)
             assert await news.next(timeout=0.01) == {}

@@ -30,6 +30,7 @@ async def collecting(store, setup, recorder=None):
     task = asyncio.create_task(collect(store, recorder or Recorder(store, 100_000), setup))
     try:
         await until(lambda: task.done() or ((now := store.status(UNRESTRICTED)).synced and now.heartbeat != before))
+        await store.write(lambda: None)  # A commit can be read before the writer thread has published it.
         yield task
     finally:
         task.cancel()
