@@ -123,7 +123,9 @@ async def test_another_replica_hears_of_a_commit():
         with replica.changes.subscribe(TENANT) as subscription:
             relay = asyncio.create_task(changes.relay(replica.database, replica.changes))
             assert (await subscription.next(60))["report"] == {changes.ANY_JOB}
-            Writer(collector).reports(report("a"), report("b", namespace="other"))
-            assert (await subscription.next(60))["report"] == {"a"}
+            writer = Writer(collector)
+            assert await subscription.next(60) == {"status": set()}
+            writer.reports(report("a"), report("b", namespace="other"))
+            assert await subscription.next(60) == {"report": {"a"}, "status": set()}
         relay.cancel()
         await asyncio.gather(relay, return_exceptions=True)
