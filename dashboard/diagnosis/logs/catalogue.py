@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 import re2
 
+from dashboard.diagnosis.patterns import compile_pattern, compile_set
 from dashboard.logtext.decoding import decode
 from dashboard.logtext.lines import read_line
 from dashboard.model.errors import UserError
@@ -74,16 +75,9 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     topics: tuple[Topic, ...] = ()
 
 
-def _options(**wanted: Any) -> Any:
-    options = re2.Options()
-    for name, value in {"log_errors": False, "never_nl": True, "max_mem": 64 << 20, **wanted}.items():
-        setattr(options, name, value)
-    return options
-
-
 @functools.cache
 def _compiled(pattern: str) -> Any:
-    return re2.compile(_numbered(_padded(pattern)).encode(), _options(max_mem=2 << 20))
+    return compile_pattern(_numbered(_padded(pattern)), mebibytes=2)
 
 
 def _padded(pattern: str) -> str:
@@ -133,15 +127,11 @@ def _loose(pattern: str) -> str:
 @functools.lru_cache(maxsize=8)
 def _any_of(patterns: tuple[str, ...]) -> Any:
     either = "(?m)" + "|".join(f"(?:{_loose(_padded(pattern))})" for pattern in patterns)
-    return re2.compile(either.encode(), _options(never_capture=True, max_mem=128 << 20))
+    return compile_pattern(either, mebibytes=128, capture=False)
 
 
 def _set_of(patterns: Iterable[str]) -> Any:
-    together = re2.Set.SearchSet(_options())
-    for pattern in patterns:
-        together.Add(_padded(pattern).encode())
-    together.Compile()
-    return together
+    return compile_set(map(_padded, patterns), mebibytes=64)
 
 
 class Catalogue:

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 import re2
 
+from dashboard.diagnosis.patterns import compile_pattern, compile_set
 from dashboard.logtext.decoding import decode
 from dashboard.model.errors import UserError
 
@@ -88,7 +89,7 @@ class Pattern:
     def __init__(self, source: str) -> None:
         expanded = re.sub(r"%\{(\w+)\}", lambda part: f"(?:{_PARTS.get(part[1], part[0])})", source)
         self.source = re.sub(r"\(\?P?<(\w+)>", lambda group: f"(?P<{group[1]}__{group.start()}>", expanded)
-        self._compiled = re2.compile(self.source.encode(), _options(max_mem=4 << 20))
+        self._compiled = compile_pattern(self.source, mebibytes=4)
         self.groups = [(name.decode().rpartition("__")[0], index) for name, index in self._compiled.groupindex.items()]
         self.names = frozenset(name for name, _ in self.groups)
 
@@ -105,13 +106,6 @@ class Pattern:
         return True
 
 
-def _options(**wanted: Any) -> Any:
-    options = re2.Options()
-    for name, value in {"log_errors": False, "never_nl": True, "max_mem": 32 << 20, **wanted}.items():
-        setattr(options, name, value)
-    return options
-
-
 @functools.lru_cache(maxsize=1024)
 def _pattern(source: str) -> Pattern:
     return Pattern(source)
@@ -121,7 +115,7 @@ def _pattern(source: str) -> Pattern:
 def _finder(sources: tuple[str, ...]) -> Any:
     """For a whole chunk, where a line's text follows a timestamp and prefixes."""
     loose = (re.sub(r"(?<![\[\\])\^", "(?:^|[ :])", _pattern(source).source) for source in sources)
-    return re2.compile(("(?m)" + "|".join(f"(?:{one})" for one in loose)).encode(), _options(never_capture=True))
+    return compile_pattern("(?m)" + "|".join(f"(?:{one})" for one in loose), mebibytes=32, capture=False)
 
 
 class _Plan(NamedTuple):
@@ -141,15 +135,10 @@ class Formats:
         self.ordered = list(formats)
         self.by_id = {one.id: one for one in formats}
         self._own: Format | None = None
-        self._set = re2.Set.SearchSet(_options())
-        for one in formats:
-            self._set.Add(_pattern(one.pattern).source.encode())
-        self._unless = {
-            index: self._set.Add(_pattern(one.unless).source.encode())
-            for index, one in enumerate(formats)
-            if one.unless
-        }
-        self._set.Compile()
+        unless = {index: one.unless for index, one in enumerate(formats) if one.unless}
+        sources = [*(one.pattern for one in formats), *unless.values()]
+        self._set = compile_set((_pattern(source).source for source in sources), mebibytes=32)
+        self._unless = {index: place for place, index in enumerate(unless, len(formats))}
         self._sought = tuple(one.pattern for one in formats if one.role not in ("detail", "ignore"))
         self._plan = functools.lru_cache(maxsize=_MOST_PLANS)(self._make_plan)
 

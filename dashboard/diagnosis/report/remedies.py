@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import re2
 
 from dashboard.diagnosis.context.wording import fill_all
+from dashboard.diagnosis.patterns import compile_set
 from dashboard.model.report import Evidence
 
 _MOST = 2
@@ -31,11 +31,7 @@ def load_remedies(table: str) -> list[Remedy]:
 
 @functools.cache
 def _all_patterns(table: str) -> Any:
-    together = re2.Set.SearchSet()
-    for remedy in load_remedies(table):
-        together.Add(remedy.pattern)
-    together.Compile()
-    return together
+    return compile_set((remedy.pattern for remedy in load_remedies(table)), mebibytes=8)
 
 
 @functools.lru_cache(maxsize=1024)
