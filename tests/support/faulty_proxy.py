@@ -81,6 +81,13 @@ class FaultyProxy:
         return [exchange for exchange, path in self._open.copy().items() if re.search(pattern, path)]
 
     def _answer(self, exchange):
+        self._open[exchange] = exchange.path  # First, so that a request either finds `down` set or is there to be cut.
+        try:
+            self._pass_on(exchange)
+        finally:
+            del self._open[exchange]
+
+    def _pass_on(self, exchange):
         body = exchange.rfile.read(int(exchange.headers.get("Content-Length", 0)))
         self.requests.append((time.monotonic(), exchange.command, exchange.path))
         if self.down:
@@ -93,7 +100,6 @@ class FaultyProxy:
             exchange.reply(fault.status, [fault.body], fault.headers)
             return
         headers = {name: value for name, value in exchange.headers.items() if name.lower() in _PASSED_UP}
-        self._open[exchange] = exchange.path
         # Only this thread may close the connection. If another did, this one would go on reading from its number,
         # which by then belongs to some later test's socket.
         upstream = httpx.Client(base_url=self._cluster.server, verify=self._cluster.tls, timeout=None, trust_env=False)
@@ -105,8 +111,6 @@ class FaultyProxy:
                 exchange.reply(answer.status_code, self._unless_frozen(exchange, answer.iter_bytes()), passed)
         except httpx.TransportError as error:
             raise ConnectionAbortedError from error
-        finally:
-            del self._open[exchange]
 
     def _unless_frozen(self, exchange, chunks):
         yield from (chunk for chunk in chunks if exchange not in self._frozen)
