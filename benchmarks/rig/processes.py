@@ -12,10 +12,10 @@ from typing import IO, Any
 
 import httpx
 import psutil
+from ephemeral_port_reserve import reserve
 
 from benchmarks.figures import Answer, Cost, check, p95, settle
 from benchmarks.rig.releases import Release
-from tests.support.apiserver import free_ports
 from tests.support.server import environment
 
 Command = Sequence[str | Path]
@@ -124,7 +124,7 @@ class Server:
 @contextlib.contextmanager
 def starting(release: Release, *flags: object) -> Iterator[Server]:
     """`rankwatch serve`, just launched."""
-    (port,) = free_ports(1)
+    port = reserve()
     with (
         httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False, verify=False) as http,
         running(release.command("serve", "--port", port, "--log-level", "warning", *flags)) as process,

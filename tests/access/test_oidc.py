@@ -10,13 +10,13 @@ import flask
 import httpx
 import oidc_provider_mock
 import pytest
+from ephemeral_port_reserve import reserve
 from fastapi import HTTPException
 from joserfc import jwt
 from joserfc.jwk import ECKey, KeySet, OctKey
 
 from dashboard.settings.web import WebSettings
 from dashboard.web.access.oidc import verified_claims
-from tests.support.apiserver import free_ports
 from tests.support.cluster import unique
 from tests.support.tenants import namespaces_seen
 
@@ -162,7 +162,7 @@ async def test_a_refusal_and_a_wrong_secret_are_explained(start, provider):
 
 @pytest.mark.cluster
 async def test_a_provider_that_is_down_is_named(start):
-    browser = await start(oidc_issuer=f"http://127.0.0.1:{free_ports(1)[0]}")
+    browser = await start(oidc_issuer=f"http://127.0.0.1:{reserve()}")
     answer = await browser.get("/auth/sign-in")
     assert answer.status_code == 502
     assert "configuration endpoint cannot be reached." in answer.text

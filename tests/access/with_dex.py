@@ -8,9 +8,9 @@ import subprocess
 
 import httpx
 import pytest
+from ephemeral_port_reserve import reserve
 from playwright.sync_api import expect
 
-from tests.support.apiserver import free_ports
 from tests.support.browser import chromium
 from tests.support.cluster import wait_for
 from tests.support.server import serving
@@ -29,7 +29,7 @@ def answers(url):
 @pytest.fixture
 def dex(tmp_path):
     """Its connector for tests signs anyone in, as a member of the group `authors`."""
-    port, own_port = free_ports(2)
+    port, own_port = reserve(), reserve()
     issuer = f"http://127.0.0.1:{port}/dex"
     callback = f"http://127.0.0.1:{own_port}/auth/callback"
     config = {

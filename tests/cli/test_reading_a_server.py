@@ -5,11 +5,11 @@ import os
 import socket
 
 import pytest
+from ephemeral_port_reserve import reserve
 
 from dashboard.cli.sessions import sign_in
 from dashboard.cli.sessions.names import FoundJob, parse_job
 from dashboard.model.errors import UserError
-from tests.support.postgres import free_port
 from tests.support.saved import CASES, refusal, reports, run, write
 from tests.support.server import serving
 
@@ -71,7 +71,7 @@ def test_bad_usage(mine, arguments, complaint):
 
 
 def test_a_server_that_is_not_there():
-    assert "connection refused" in refusal("status", "--server", f"http://127.0.0.1:{free_port()}")
+    assert "connection refused" in refusal("status", "--server", f"http://127.0.0.1:{reserve()}")
 
 
 class Kubeconfig:

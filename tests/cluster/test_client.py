@@ -7,13 +7,14 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 import pytest
+from ephemeral_port_reserve import reserve
 
 from dashboard.model.units import format_time, utcnow
 from dashboard.settings.cluster import ClusterSettings
 from dashboard.sources.cluster import credentials
 from dashboard.sources.cluster.client import Client
 from dashboard.sources.cluster.errors import ClusterError, Conflict, Forbidden, NotFound, Unauthorized, Unreachable
-from tests.support.apiserver import free_ports, make_certificate
+from tests.support.apiserver import make_certificate
 from tests.support.faulty_proxy import FaultyProxy
 
 pytestmark = pytest.mark.cluster
@@ -73,7 +74,7 @@ async def test_a_websocket_carries_messages(cluster):
 
 
 async def test_an_unreachable_or_untrusted_server_is_named(cluster, tmp_path):
-    closed = f"https://127.0.0.1:{free_ports(1)[0]}"
+    closed = f"https://127.0.0.1:{reserve()}"
     async with client_of(cluster.kubeconfig_with(server=closed)) as client:
         with pytest.raises(Unreachable, match=f"{closed}: connection refused"):
             await who(client)

@@ -1,12 +1,12 @@
 """The script itself, under real shells, over real processes and over cgroup files laid out as the kernel's."""
 
 import shutil
-import socket
 import sys
 from urllib.parse import quote_plus
 
 import psutil
 import pytest
+from ephemeral_port_reserve import reserve
 
 from dashboard.model.samples import Gpu, Memory, RasReport
 from dashboard.sources.probe.script import COMMAND
@@ -145,8 +145,7 @@ def test_a_rank_that_sleeps_on_a_lock_waits_and_one_on_a_timer_does_not(containe
 @pytest.mark.tool("bash")
 @pytest.mark.parametrize(("variables", "reports"), [({"PMI_RANK": "0"}, [RasReport("dead", "10.0.0.7", 41)]), ({}, [])])
 def test_ras_is_asked_only_if_a_rank_listens_for_it(container, variables, reports):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        container.ras_port = free.getsockname()[1]
+    container.ras_port = reserve()
     serve = f"""import socket
 server = socket.create_server(("127.0.0.1", {container.ras_port}))
 print(flush=True)

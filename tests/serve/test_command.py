@@ -3,9 +3,9 @@ import socket
 
 import httpx
 import pytest
+from ephemeral_port_reserve import reserve
 
 from tests.support.cluster import wait_for
-from tests.support.postgres import free_port
 from tests.support.saved import CASES, refusal, run
 from tests.support.server import environment, serving
 
@@ -50,7 +50,7 @@ def test_a_port_in_use():
 
 
 def test_a_database_that_does_not_answer_is_named_without_its_password():
-    address = f"127.0.0.1:{free_port()}"
+    address = f"127.0.0.1:{reserve()}"
     message = refusal("serve", "--port", 0, "--database", f"postgresql://u:hunter2@{address}/d")
     assert address in message
     assert "hunter2" not in message

@@ -11,23 +11,18 @@ import os
 import secrets
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from ephemeral_port_reserve import reserve
+
 from tests.support.cluster import VARIABLE, Cluster
 
 TOOLS = ("etcd", "kube-apiserver", "openssl")
 CONTEXT = "rankwatch-bare"
-
-
-def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in sockets]
 
 
 def make_certificate(folder):
@@ -49,7 +44,7 @@ class ApiServer:
             raise FileNotFoundError(f"not on PATH: {', '.join(lacking)}")
         with contextlib.ExitStack() as stack:
             self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rankwatch-apiserver-")))
-            self.port, etcd_port, peer_port = free_ports(3)
+            self.port, etcd_port, peer_port = reserve(), reserve(), reserve()
             self.etcd_url = f"http://127.0.0.1:{etcd_port}"
             self._certificate, self._key = make_certificate(self.folder)
             self.kubeconfig = self._write_credentials()

@@ -8,13 +8,13 @@ import os
 import secrets
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import psycopg
+from ephemeral_port_reserve import reserve
 from sqlalchemy import make_url
 
 VARIABLE = "RANKWATCH_TEST_POSTGRES"
@@ -29,14 +29,9 @@ def program(name):
     return str(found)
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 class Postgres:
     def __enter__(self):
-        self.password, self._port = secrets.token_hex(12), free_port()
+        self.password, self._port = secrets.token_hex(12), reserve()
         self.url = f"postgresql://rankwatch:{self.password}@127.0.0.1:{self._port}/postgres"
         with contextlib.ExitStack() as stack:
             self._folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rankwatch-postgres-")))

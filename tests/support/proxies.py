@@ -7,8 +7,8 @@ from pathlib import Path
 
 import httpx
 import yaml
+from ephemeral_port_reserve import reserve
 
-from tests.support.apiserver import free_ports
 from tests.support.cluster import wait_for
 
 SUB_PATH = "/rankwatch"
@@ -50,7 +50,7 @@ def _traefik(folder, port, upstream, strip):
 @contextlib.contextmanager
 def proxying(program, upstream, *, strip):
     """Gives the address of the sub-path, with no trailing slash, once the upstream answers there."""
-    [port] = free_ports(1)
+    port = reserve()
     address = f"http://127.0.0.1:{port}{SUB_PATH}"
 
     def answers():
