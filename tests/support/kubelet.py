@@ -4,6 +4,7 @@ It runs nothing. `tests.support.mpijobs` tells it what each container does and p
 """
 
 import contextlib
+import itertools
 import re
 import threading
 from datetime import UTC, datetime, timedelta
@@ -60,6 +61,7 @@ class RunLog:
             self._changed.notify_all()
 
     def read(self, since, tail, follow):
+        """The file is chosen now, so a rotation after the answer's headers hides nothing."""
         with self._changed:
             file, place = self._file, len(self._file.writes)
             writes = file.writes[-tail - 1 :] if tail is not None else file.writes[:]
@@ -68,7 +70,10 @@ class RunLog:
             backlog = b"".join(re.findall(rb"[^\n]*\n|[^\n]+", backlog)[-tail:]) if tail else b""
             if tail == 1 and writes and b"\n" not in writes[-1][1] and not _STAMP.match(writes[-1][1]):
                 backlog = b"".join(writes[-1])  # The runtime's last piece of an open line, under its own time.
-        yield backlog
+        return itertools.chain([backlog], self._follow(file, place, since) if follow else ())
+
+    def _follow(self, file, place, since):
+        follow = True
         while follow:
             with self._changed:
                 while place == len(file.writes) and not file.next and self.running:
