@@ -37,3 +37,4 @@ def test_the_charts_share_the_timelines_axis_are_read_by_mouse_and_keys_and_foll
         wait_for(lambda: not scrolls_sideways(page))
         page.goto(f"{server.url}/jobs/ml-team/quiet")
         expect(page.locator("#progress")).to_contain_text("No step is recognised")
+        page.close()  # Or it may complain that its server has gone.
