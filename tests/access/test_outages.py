@@ -112,18 +112,18 @@ def test_pages_outlast_an_outage_and_one_can_sign_out_in_it(tenants):
         open_page.goto(server.url)
         open_page.fill("#token", tenants.a.token)
         open_page.click("button.primary")
-        expect(open_page.locator("#connection")).to_have_text("Live", timeout=45_000)
+        expect(open_page.locator("#connection")).to_have_text("Live")
 
         proxy.down = True
-        expect(open_page.locator("#disconnected")).to_contain_text("API server cannot be reached", timeout=45_000)
+        expect(open_page.locator("#disconnected")).to_contain_text("API server cannot be reached")
         expect(open_page.locator("#connection")).to_have_text("Stale")
         late_page.goto(f"{server.url}/waste?period=7d")
         expect(late_page.locator("#outage")).to_contain_text("API server cannot be reached")
 
         proxy.down = False
-        expect(late_page.locator("h1")).to_contain_text("Waste", timeout=45_000)
+        expect(late_page.locator("h1")).to_contain_text("Waste")
         assert late_page.url == f"{server.url}/waste?period=7d"
-        expect(open_page.locator("#disconnected")).to_be_hidden(timeout=45_000)
+        expect(open_page.locator("#disconnected")).to_be_hidden()
 
         proxy.down = True
         wait_for(lambda: late_page.reload().status == 503)

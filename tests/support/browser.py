@@ -20,6 +20,7 @@ _PATIENCE = 45_000
 
 @contextlib.contextmanager
 def chromium():
+    expect.set_options(timeout=_PATIENCE)
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=[*_QUIET, f"--disable-features={_UNWANTED}"]
@@ -33,7 +34,6 @@ def chromium():
 # Playwright's own event loop runs for as long as this does, and no async test can run beside it.
 @pytest.fixture(scope="module")
 def browser():
-    expect.set_options(timeout=_PATIENCE)
     with chromium() as launched:
         yield launched
 
