@@ -161,7 +161,8 @@ def test_a_bar_with_no_newline_shows_its_last_whole_frame_at_first_sight_and_as_
 def test_a_dead_connection_to_a_bar_is_reopened_and_a_live_one_is_not(proxy, namespace, kubelet, pod):
     pod.print(piece(0))
     pod.print(piece(256))
-    with Watching(proxy.kubeconfig, namespace, quiet=0.05, grace=60) as watching:
+    # A stream that takes longer than `quiet` to repeat the bar is rightly taken for dead.
+    with Watching(proxy.kubeconfig, namespace, quiet=1.5, grace=60) as watching:
         watching.want(want := want_of(pod))
         watching.until(lambda: sum("tailLines" in query for _, query in kubelet.requests) >= 2)
         assert sum("follow" in query for _, query in kubelet.requests) == 1
