@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 import re2
 
-from dashboard.diagnosis.patterns import compile_pattern, compile_set
+from dashboard.diagnosis.patterns import compile_any, compile_pattern, compile_set, number_groups
 from dashboard.logtext.decoding import decode
 from dashboard.logtext.lines import read_line
 from dashboard.model.errors import UserError
@@ -77,17 +77,12 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @functools.cache
 def _compiled(pattern: str) -> Any:
-    return compile_pattern(_numbered(_padded(pattern)), mebibytes=2)
+    return compile_pattern(number_groups(_padded(pattern)), mebibytes=2)
 
 
 def _padded(pattern: str) -> str:
     """A copy from a terminal may fill each line with spaces, so `$` allows for them."""
     return _LITERAL_OR_END.sub(lambda found: " *$" if found[0] == "$" else found[0], pattern)
-
-
-def _numbered(pattern: str) -> str:
-    """Each branch of a pattern may capture the same name, which RE2 would not tell apart."""
-    return re.sub(r"\(\?P?<(\w+)>", lambda group: f"(?P<{group[1]}__{group.start()}>", pattern)
 
 
 def _groups(pattern: Any, found: Any) -> dict[str, str]:
@@ -126,8 +121,7 @@ def _loose(pattern: str) -> str:
 
 @functools.lru_cache(maxsize=8)
 def _any_of(patterns: tuple[str, ...]) -> Any:
-    either = "(?m)" + "|".join(f"(?:{_loose(_padded(pattern))})" for pattern in patterns)
-    return compile_pattern(either, mebibytes=128, capture=False)
+    return compile_any((_loose(_padded(pattern)) for pattern in patterns), mebibytes=128)
 
 
 def _set_of(patterns: Iterable[str]) -> Any:

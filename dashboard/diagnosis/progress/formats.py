@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import msgspec
 import re2
 
-from dashboard.diagnosis.patterns import compile_pattern, compile_set
+from dashboard.diagnosis.patterns import compile_any, compile_pattern, compile_set, number_groups
 from dashboard.logtext.decoding import decode
 from dashboard.model.errors import UserError
 
@@ -88,7 +88,7 @@ class Pattern:
 
     def __init__(self, source: str) -> None:
         expanded = re.sub(r"%\{(\w+)\}", lambda part: f"(?:{_PARTS.get(part[1], part[0])})", source)
-        self.source = re.sub(r"\(\?P?<(\w+)>", lambda group: f"(?P<{group[1]}__{group.start()}>", expanded)
+        self.source = number_groups(expanded)
         self._compiled = compile_pattern(self.source, mebibytes=4)
         self.groups = [(name.decode().rpartition("__")[0], index) for name, index in self._compiled.groupindex.items()]
         self.names = frozenset(name for name, _ in self.groups)
@@ -115,7 +115,7 @@ def _pattern(source: str) -> Pattern:
 def _finder(sources: tuple[str, ...]) -> Any:
     """For a whole chunk, where a line's text follows a timestamp and prefixes."""
     loose = (re.sub(r"(?<![\[\\])\^", "(?:^|[ :])", _pattern(source).source) for source in sources)
-    return compile_pattern("(?m)" + "|".join(f"(?:{one})" for one in loose), mebibytes=32, capture=False)
+    return compile_any(loose, mebibytes=32)
 
 
 class _Plan(NamedTuple):
