@@ -1,13 +1,14 @@
 """Runs the rankwatch in the given bin folder from an empty folder, and fetches what needs each packaged asset."""
 
 import re
-import socket
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 from urllib.request import urlopen
+
+from ephemeral_port_reserve import reserve
 
 
 def fetch(url: str) -> str:
@@ -29,8 +30,7 @@ def first_job_list(base: str, server: subprocess.Popen[bytes]) -> str:
 
 def main(programs: Path) -> None:
     subprocess.run([programs / "kubectl-rankwatch", "--version"], check=True)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
+    port = reserve()
     base = f"http://127.0.0.1:{port}"
     command = [str(programs / "rankwatch"), "demo", "--port", str(port)]
     with tempfile.TemporaryDirectory() as elsewhere, subprocess.Popen(command, cwd=elsewhere) as server:
